@@ -1,0 +1,3 @@
+from dimcheck.cli.main import run
+
+run()

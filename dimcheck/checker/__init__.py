@@ -1,0 +1,1 @@
+"""Checks witnesses and certificates. Trusted code: it never searches."""

@@ -1,0 +1,1 @@
+"""What a class is: tables, symbolic formulas, readers and the catalogue."""

@@ -1,0 +1,204 @@
+"""A finite concept class."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells
+from dimcheck.classes.labels import Label, code_type, encode_columns
+from dimcheck.errors import InputError
+
+
+class ConceptClass:
+    """A non-empty table: a row per concept, a column per instance, a label per cell.
+
+    `rows` is a list of rows, a mapping from names to rows, a 2-D array or a data frame.
+    None, NaN and NA are undefined. Equal rows count once, under the first one's name.
+
+    >>> H = ConceptClass([[0, 0], [0, 1], [1, None], [0, 0]])
+    >>> len(H), H.instances, H.label("h1", "x1")
+    (3, ('x0', 'x1'), 1)
+    """
+
+    cells: Cells
+    concepts: tuple[str, ...]
+    instances: tuple[str, ...]
+    labels: tuple[tuple[Label, ...], ...]
+    """For each column, the label that each code stands for."""
+    reading: Mapping[str, Any]
+    """The reader's decisions, such as {"header": True}; empty for a class built in Python."""
+
+    def __init__(
+        self, rows: Any, instances: Iterable[Any] | None = None, concepts: Iterable[Any] | None = None
+    ) -> None:
+        if hasattr(rows, "iloc") and hasattr(rows, "columns"):
+            instances = rows.columns if instances is None else instances
+            concepts = rows.index if concepts is None and rows.index.is_unique else concepts
+            height, columns = len(rows), [column.to_numpy() for _, column in rows.items()]
+        else:
+            if isinstance(rows, Mapping):
+                concepts, rows = (list(rows) if concepts is None else concepts), rows.values()
+            height, columns = _columns_of(rows)
+        codes, labels = encode_columns(columns, height)
+        self._fill(DenseCells(codes), labels, instances, concepts, {})
+
+    @classmethod
+    def from_cells(
+        cls,
+        cells: Cells,
+        labels: Sequence[tuple[Label, ...]] | None = None,
+        instances: Iterable[Any] | None = None,
+        concepts: Iterable[Any] | None = None,
+        reading: Mapping[str, Any] | None = None,
+    ) -> ConceptClass:
+        """A class from codes. Dense columns must use each of their labels, in `encode_column`'s order.
+
+        Sparse cells take no `labels`: every column has 0 and 1.
+        """
+        self = cls.__new__(cls)
+        self._fill(cells, labels or [(0, 1)] * cells.shape[1], instances, concepts, reading or {})
+        return self
+
+    def _fill(
+        self,
+        cells: Cells,
+        labels: Sequence[tuple[Label, ...]],
+        instances: Iterable[Any] | None,
+        concepts: Iterable[Any] | None,
+        reading: Mapping[str, Any],
+    ) -> None:
+        height, width = cells.shape
+        if not height or not width:
+            raise InputError(f"the class has no {'instance' if height else 'concept'}")
+        self.labels, self.reading = tuple(labels), reading
+        if isinstance(cells, DenseCells):
+            cells = DenseCells(np.ascontiguousarray(cells.codes, code_type(self.label_count)))
+        self.instances = _names(instances, width, "instance", "x")
+        self._given_names = _names(concepts, height, "concept", "h")
+        first_seen: dict[bytes, int] = {}
+        self._row_of_given = [first_seen.setdefault(key, len(first_seen)) for key in cells.row_keys()]
+        self.concepts = self._given_names
+        if len(first_seen) < height:
+            kept = np.unique(self._row_of_given, return_index=True)[1]
+            cells, self.concepts = cells.take_rows(kept), tuple(self.concepts[i] for i in kept.tolist())
+        self.cells = cells
+
+    def __len__(self) -> int:
+        return len(self.concepts)
+
+    def __repr__(self) -> str:
+        return f"<ConceptClass: {len(self)} concepts, {len(self.instances)} instances>"
+
+    @property
+    def codes(self) -> Ints:
+        """The whole table of codes. A large sparse class refuses; use `cells.at` or `cells.columns`."""
+        return self.cells.codes
+
+    @cached_property
+    def label_count(self) -> int:
+        """The most labels that any one column has."""
+        return max(map(len, self.labels))
+
+    @property
+    def is_binary(self) -> bool:
+        return self.label_count <= 2
+
+    @cached_property
+    def undefined_cells(self) -> int:
+        return 0 if isinstance(self.cells, SparseCells) else int(np.count_nonzero(self.codes == UNDEFINED))
+
+    @cached_property
+    def digest(self) -> str:
+        """SHA-256 of the codes. Names and labels are left out: witnesses state those they rely on."""
+        digest = hashlib.sha256("{} {} ".format(*self.cells.shape).encode())
+        for part in self.cells.canonical_bytes():
+            digest.update(part)
+        return f"sha256:{digest.hexdigest()}"
+
+    def summary(self) -> dict[str, Any]:
+        """How the class was read."""
+        return {
+            "concepts": len(self),
+            "instances": len(self.instances),
+            "labels": self.label_count,
+            "undefined_cells": self.undefined_cells,
+            "repeated_rows": len(self._given_names) - len(self),
+            **self.reading,
+        }
+
+    @cached_property
+    def column_of(self) -> Mapping[str, int]:
+        return {name: column for column, name in enumerate(self.instances)}
+
+    @cached_property
+    def row_of(self) -> Mapping[str, int]:
+        """The row of each concept's name, the names of repeated rows included."""
+        return dict(zip(self._given_names, self._row_of_given))
+
+    def instance_index(self, instance: str | int) -> int:
+        """The column with this name. An integer that is nobody's name counts columns from 0."""
+        return _index(instance, self.column_of, len(self.instances), "instance")
+
+    def concept_index(self, concept: str | int) -> int:
+        return _index(concept, self.row_of, len(self), "concept")
+
+    def decode(self, column: int, code: int) -> Label | None:
+        return None if code == UNDEFINED else self.labels[column][code]
+
+    def label(self, concept: str | int, instance: str | int) -> Label | None:
+        column = self.instance_index(instance)
+        return self.decode(column, int(self.cells.at(self.concept_index(concept), column)))
+
+    def labels_at(self, concepts: Sequence[str], instances: Sequence[str]) -> list[Label | None]:
+        """The label of the i-th concept at the i-th instance, by name. An unknown name is a KeyError."""
+        columns = [self.column_of[name] for name in instances]
+        codes = self.cells.at([self.row_of[name] for name in concepts], columns).tolist()
+        return [None if code < 0 else self.labels[column][code] for column, code in zip(columns, codes)]
+
+    def rows(self) -> list[tuple[Label | None, ...]]:
+        return [tuple(self.decode(x, code) for x, code in enumerate(row)) for row in self.codes.tolist()]
+
+
+def _columns_of(rows: Any) -> tuple[int, Sequence[Any]]:
+    if isinstance(rows, np.ndarray):
+        if rows.ndim != 2:
+            raise InputError(f"a class is a 2-D array, and this one has {rows.ndim} dimensions")
+        if np.ma.is_masked(rows):
+            return _columns_of(rows.tolist())
+        return len(rows), list(np.ascontiguousarray(rows.T))
+    if isinstance(rows, str):
+        raise InputError("ConceptClass takes rows; use dimcheck.load for a file or a catalogue entry")
+    try:
+        table = [tuple(row) for row in rows]
+    except TypeError:
+        raise InputError("a class is a list of rows, each a list of labels") from None
+    for number, row in enumerate(table, 1):
+        if len(row) != len(table[0]):
+            raise InputError(f"row {number} has {len(row)} labels, and row 1 has {len(table[0])}")
+    return len(table), list(zip(*table))
+
+
+def _names(given: Iterable[Any] | None, count: int, role: str, prefix: str) -> tuple[str, ...]:
+    if given is None:
+        return tuple([f"{prefix}{i}" for i in range(count)])
+    names = tuple(map(str, given))
+    if len(names) != count:
+        raise InputError(f"there are {len(names)} names for {count} {role}s")
+    if len(set(names)) != count:
+        raise InputError(f"the {role} name {Counter(names).most_common(1)[0][0]!r} is repeated")
+    return names
+
+
+def _index(key: str | int, by_name: Mapping[str, int], count: int, role: str) -> int:
+    if str(key) in by_name:
+        return by_name[str(key)]
+    if isinstance(key, int | np.integer) and 0 <= key < count:
+        return int(key)
+    examples = ", ".join(name for name, _ in zip(by_name, range(3)))
+    raise InputError(f"the class has no {role} {key!r}; its {role}s are named like {examples}")

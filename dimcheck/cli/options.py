@@ -1,0 +1,56 @@
+"""The options that commands share."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def stacked(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def _all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+timeout_option = click.option(
+    "--timeout",
+    type=click.FloatRange(min=0),
+    default=60,
+    metavar="SECONDS",
+    help="Limit for the whole command (default 60; 0 is none).",
+)
+backend_option = click.option(
+    "--backend",
+    type=click.Choice(["auto", "search", "sat", "smt"], case_sensitive=False),
+    default="auto",
+    help="The engine (default auto).",
+)
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(min=1), default=_all_cores, metavar="N", help="Cores to use (default: all)."
+)
+scheduler_option = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+engine_options = stacked(backend_option, jobs_option, scheduler_option)
+shape_options = stacked(
+    click.option("--shape", metavar="B,B,...", help="Trees with these block sizes, such as 2,2,2."),
+    click.option("--indifferent", is_flag=True, help="With --shape: the trees must be indifferent."),
+)
+
+
+def kinds_asked(kinds: tuple[str, ...], shape: str | None, indifferent: bool) -> list[str]:
+    """The kinds that --kind, --shape and --indifferent name together."""
+    if indifferent and not shape:
+        raise click.UsageError("--indifferent goes with --shape; or use --kind indifferent-littlestone")
+    return [*kinds, *([f"{'indifferent-' * indifferent}shape:{shape}"] if shape else [])]

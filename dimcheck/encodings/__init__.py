@@ -1,0 +1,1 @@
+"""Each claim as a constraint problem. Trusted code: it calls no solver."""

@@ -1,0 +1,1 @@
+"""The back ends, and the choice among them. Nothing here is trusted."""

@@ -1,0 +1,3 @@
+"""The default back end."""
+
+from dimcheck.engines.search import decide as decide

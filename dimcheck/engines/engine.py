@@ -1,0 +1,34 @@
+"""What every back end provides."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from importlib import import_module
+
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InputError
+from dimcheck.structures.claim import Claim
+from dimcheck.structures.kinds import Kind
+
+
+@dataclass(frozen=True)
+class Settings:
+    backend: str = "auto"
+    prove: bool = False
+    """Whether a refutation must come with evidence that the checker accepts."""
+    jobs: int = 1
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs < 1:
+            raise InputError(f"jobs must be 1 or more, not {self.jobs}")
+
+
+def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+    """Asks a back end whether there is a witness of a depth from 1 to the counting bound.
+
+    The answer is `Claim.found`, not yet checked, or `Claim.refuted`. Anything else is an exception:
+    Undecided (time, or a size limit) or EngineDied.
+    """
+    claim: Claim = import_module(f"dimcheck.engines.{settings.backend}").decide(H, kind, depth, settings)
+    return claim

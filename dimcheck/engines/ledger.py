@@ -1,0 +1,139 @@
+"""Closing the gap between bounds: which question to ask next, and for how long."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from dimcheck.checker.witnesses import check_witness
+from dimcheck.classes.table import ConceptClass
+from dimcheck.engines.engine import Settings, decide
+from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, Rejected, Undecided
+from dimcheck.runtime.deadline import time_left, time_share
+from dimcheck.runtime.progress import report
+from dimcheck.structures.bounds import counting_bound, implied_bound
+from dimcheck.structures.claim import Claim
+from dimcheck.structures.kinds import KINDS, Kind
+from dimcheck.structures.result import Result
+from dimcheck.structures.witness import Witness, build_set, build_tree
+
+_FIRST_LOOK_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A kind's exact depth or, with `threshold`, only whether the depth reaches that."""
+
+    kind: Kind
+    threshold: int | None = None
+
+
+class Ledger:
+    """The best claims so far about one finite class. Every witness in it has been checked."""
+
+    def __init__(self, H: ConceptClass, settings: Settings, verified: Iterable[Claim] = ()) -> None:
+        self.H, self.settings = H, settings
+        self.claims = list(verified)
+        self.death: EngineDied | None = None
+        self._kinds: dict[str, Kind] = {}
+        self._obstacles: dict[str, str] = {}
+
+    def result(self, kind: Kind) -> Result:
+        if kind.name not in self._kinds:
+            self._open(kind)
+        return Result.from_claims(kind.name, self.claims, self._obstacles.get(kind.name, "time ran out"))
+
+    def pursue(self, goals: Sequence[Goal]) -> None:
+        """Gives every goal a first look, then shares the time that is left among the open ones."""
+        for goal in goals:
+            goal.kind.check_backend(self.settings.backend)
+            self.result(goal.kind)
+        if len(goals) > 1:
+            for goal in goals:
+                with time_share(1 / (4 * len(goals)), _FIRST_LOOK_SECONDS):
+                    self._climb(goal)
+        while time_left() and (waiting := [goal for goal in goals if self._is_open(goal)]):
+            for index, goal in enumerate(waiting):
+                with time_share(1 / (len(waiting) - index)):
+                    self._climb(goal)
+
+    def support(self, claim: Claim) -> list[Claim]:
+        """The claim, after those that it rests on."""
+        if claim.basis != "relation":
+            return [claim]
+        earlier = self.claims[: self.claims.index(claim)]
+        source = Result.from_claims(claim.evidence["from"], earlier).upper_claim
+        assert source is not None
+        return [*self.support(source), claim]
+
+    def _open(self, kind: Kind) -> None:
+        if kind.name == "vc" and not self.H.is_binary:
+            raise InputError(
+                f"vc is for binary classes, and this one has {self.H.label_count} labels in a column; "
+                "use lcl, natarajan, graph or ds"
+            )
+        self._kinds[kind.name] = kind
+        self.claims.append(Claim.found(kind.name, _depth_zero(self.H, kind)))
+        self.claims.append(Claim(kind.name, "at_most", counting_bound(self.H, kind), "counting"))
+        self._apply_relations()
+
+    def _next_depth(self, goal: Goal) -> int | None:
+        known = self.result(goal.kind)
+        if goal.threshold is None:
+            return None if known.decided else known.lower + 1
+        return goal.threshold if known.settles(at_least=goal.threshold) is None else None
+
+    def _is_open(self, goal: Goal) -> bool:
+        return goal.kind.name not in self._obstacles and self._next_depth(goal) is not None
+
+    def _climb(self, goal: Goal) -> None:
+        kind = goal.kind
+        try:
+            while time_left() and self._is_open(goal) and (depth := self._next_depth(goal)):
+                report(f"{self.result(kind)}; trying {depth}")
+                self._record(kind, decide(self.H, kind, depth, self.settings))
+        except OutOfTime:
+            pass
+        except Undecided as error:
+            self._obstacles[kind.name] = str(error)
+        except EngineDied as error:
+            self._obstacles[kind.name], self.death = str(error), error
+
+    def _record(self, kind: Kind, claim: Claim) -> None:
+        if claim.witness is not None:
+            try:
+                check_witness(self.H, kind, claim.witness)
+            except Rejected as error:
+                raise InternalFault(f"a {kind.name} witness failed its check: {error}") from None
+        self.claims.append(claim)
+        self._apply_relations()
+        for known in map(self.result, self._kinds.values()):
+            if known.upper is not None and known.lower > known.upper:
+                raise InternalFault(f"the bounds on {known.kind} cross: {known.lower} > {known.upper}")
+
+    def _apply_relations(self) -> None:
+        # A back end that is asked for by name answers by itself, so that it can cross-check the others.
+        changed = self.settings.backend == "auto"
+        while changed:
+            changed = False
+            uppers = {name: self.result(kind).upper for name, kind in self._kinds.items()}
+            for kind in self._kinds.values():
+                for source, bound in uppers.items():
+                    if bound is None or source == kind.name or source not in KINDS:
+                        continue
+                    implied, own = (
+                        implied_bound(kind, KINDS[source], bound, self.H.is_binary),
+                        uppers[kind.name],
+                    )
+                    if implied is not None and own is not None and implied < own:
+                        self.claims.append(
+                            Claim(kind.name, "at_most", implied, "relation", None, {"from": source})
+                        )
+                        uppers[kind.name], changed = implied, True
+
+
+def _depth_zero(H: ConceptClass, kind: Kind) -> Witness:
+    if kind.family == "set":
+        return build_set(H, [], H.concepts[:1])
+    order = () if kind.family == "branching" else None
+    return build_tree(H, (), [], H.concepts[:1], indifferent=kind.indifferent, order=order)

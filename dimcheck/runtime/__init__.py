@@ -1,0 +1,1 @@
+"""Deadlines, child processes, pools and compiled code. Knows nothing of the mathematics."""

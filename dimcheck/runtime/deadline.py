@@ -1,0 +1,79 @@
+"""One deadline over everything that a call does.
+
+The deadline is ambient: `with time_limit(...)` sets it, and long loops call `check_time()`.
+"""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from dimcheck.errors import InputError, OutOfTime
+
+DEFAULT_TIMEOUT = 60.0
+POLL_SECONDS = 0.02
+
+
+class Deadline:
+    """A moment to stop at. It never outlasts the deadline that encloses it."""
+
+    def __init__(self, seconds: float, enclosing: Deadline | None) -> None:
+        self._end = time.monotonic() + seconds
+        self._enclosing = enclosing
+
+    def remaining(self) -> float:
+        own = max(0.0, self._end - time.monotonic())
+        return own if self._enclosing is None else min(own, self._enclosing.remaining())
+
+    def cancel(self) -> None:
+        """Expires now. Safe from a signal handler and from any thread."""
+        self._end = -math.inf
+
+
+_current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
+
+
+@contextmanager
+def _running_under(deadline: Deadline) -> Iterator[Deadline]:
+    token = _current.set(deadline)
+    try:
+        yield deadline
+    finally:
+        _current.reset(token)
+
+
+@contextmanager
+def time_limit(seconds: float | None) -> Iterator[Deadline]:
+    """Runs the block under a limit. 0 and None add no limit to the enclosing one."""
+    if seconds is not None and not seconds >= 0:
+        raise InputError(f"the timeout must be 0 or more seconds, not {seconds}")
+    with _running_under(Deadline(seconds or math.inf, _current.get())) as deadline:
+        yield deadline
+
+
+@contextmanager
+def time_share(fraction: float, at_most: float = math.inf) -> Iterator[Deadline]:
+    """Runs the block for a fraction of the time that is left."""
+    with _running_under(Deadline(min(time_left() * fraction, at_most), _current.get())) as deadline:
+        yield deadline
+
+
+@contextmanager
+def grace(seconds: float) -> Iterator[Deadline]:
+    """Lets a short closing step run although the enclosing deadline has passed."""
+    enclosing = _current.get() if time_left() > seconds else None
+    with _running_under(Deadline(math.inf if enclosing else seconds, enclosing)) as deadline:
+        yield deadline
+
+
+def time_left() -> float:
+    deadline = _current.get()
+    return math.inf if deadline is None else deadline.remaining()
+
+
+def check_time() -> None:
+    if not time_left():
+        raise OutOfTime

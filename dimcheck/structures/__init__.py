@@ -1,0 +1,1 @@
+"""What is claimed about a class: kinds, witnesses, bounds and certificates."""

@@ -1,0 +1,84 @@
+"""What is known about one depth."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from dimcheck.errors import Undecided
+from dimcheck.structures.claim import Claim
+from dimcheck.structures.witness import Witness
+from dimcheck.structures.witness_json import witness_to_json
+
+
+@dataclass(frozen=True)
+class Result:
+    """Proved bounds on a depth. `upper` is None when no finite bound is known."""
+
+    kind: str
+    lower: int
+    upper: int | None
+    witness: Witness | None = field(default=None, repr=False)
+    """A checked witness of `lower`."""
+    upper_claim: Claim | None = field(default=None, repr=False)
+    infinite: bool = False
+    obstacle: str | None = field(default=None, repr=False)
+    """Why the bounds differ, if they do."""
+
+    @classmethod
+    def from_claims(cls, kind: str, claims: Iterable[Claim], obstacle: str | None = None) -> Result:
+        """The strongest bounds that these claims state for a kind."""
+        lower, witness, upper, upper_claim, infinite = 0, None, None, None, False
+        for claim in claims:
+            if claim.kind != kind:
+                continue
+            if isinstance(claim.value, str):
+                infinite = infinite or (claim.side, claim.value) == ("at_least", "infinite")
+            elif claim.side == "at_least" and claim.value >= lower:
+                lower, witness = claim.value, claim.witness
+            elif claim.side == "at_most" and (upper is None or claim.value < upper):
+                upper, upper_claim = claim.value, claim
+        decided = infinite or lower == upper
+        return cls(kind, lower, upper, witness, upper_claim, infinite, None if decided else obstacle)
+
+    @property
+    def decided(self) -> bool:
+        return self.infinite or self.lower == self.upper
+
+    @property
+    def value(self) -> int | float:
+        """The depth, which is `math.inf` if it is proved infinite. Raises Undecided if the bounds differ."""
+        if not self.decided:
+            raise Undecided(str(self), self)
+        return float("inf") if self.infinite else self.lower
+
+    def settles(self, at_least: int | None = None, at_most: int | None = None) -> bool | None:
+        """Whether the depth lies in this range; None if the bounds leave that open."""
+        lower = float("inf") if self.infinite else self.lower
+        upper = float("inf") if self.upper is None else self.upper
+        least, most = at_least or 0, float("inf") if at_most is None else at_most
+        if upper < least or lower > most:
+            return False
+        return True if least <= lower and upper <= most else None
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a result is neither true nor false; compare its .value, .lower or .upper")
+
+    def __str__(self) -> str:
+        if self.decided:
+            return f"{self.kind} = {'infinite' if self.infinite else self.lower}"
+        bounds = f"at least {self.lower}" if self.upper is None else f"between {self.lower} and {self.upper}"
+        return f"{self.kind} is undecided, {bounds}"
+
+    def to_json(self, with_witness: bool = True) -> dict[str, Any]:
+        document: dict[str, Any] = {"kind": self.kind, "lower": self.lower, "upper": self.upper}
+        if self.infinite:
+            document["infinite"] = True
+        if self.upper_claim is not None:
+            document["upper_basis"] = self.upper_claim.basis
+        if self.obstacle:
+            document["obstacle"] = self.obstacle
+        if with_witness and self.witness is not None:
+            document["witness"] = witness_to_json(self.witness)
+        return document
