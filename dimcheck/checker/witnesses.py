@@ -24,6 +24,8 @@ def check_witness(H: Labelling, kind: Kind, witness: Witness) -> None:
         raise Rejected(f"a tree of shape {witness.shape} is not a {kind.name} tree")
     if kind.indifferent != witness.indifferent or (kind.family == "branching") != (witness.order is not None):
         raise Rejected(f"the tree's indifference or order does not fit {kind.name}")
+    if kind.rounds is not None and len(witness.sequence) > kind.rounds:
+        raise Rejected(f"the order has more than {kind.rounds} instances")
     check_tree(H, witness)
 
 
@@ -60,7 +62,8 @@ def _check_paths(H: Labelling, tree: Tree) -> None:
         for leaf, (vertex, label) in enumerate(zip(vertices, found)):
             if label != tree.labels[vertex - 2]:
                 raise Rejected(
-                    f"concept {tree.concepts[leaf]} does not follow the path {describe_path(tree, leaves + leaf)}: "
+                    f"concept {tree.concepts[leaf]} does not follow the path "
+                    f"{describe_path(tree, leaves + leaf)}: "
                     f"at {tree.instance_at(vertex >> 1)} it is {'undefined' if label is None else label}"
                 )
 
@@ -95,7 +98,8 @@ def _check_settled(tree: Tree, rows: Sequence[Row]) -> None:
                 instance = next(x for x, y, z in zip(tree.sequence, rows[first], rows[other]) if y != z)
                 raise Rejected(
                     f"below the node {path_bits(fork)} ({describe_path(tree, fork)}), concepts "
-                    f"{tree.concepts[first]} and {tree.concepts[other]} differ at {instance}, which comes earlier"
+                    f"{tree.concepts[first]} and {tree.concepts[other]} differ at {instance}, "
+                    "which comes earlier"
                 )
 
 

@@ -67,15 +67,21 @@ class Ledger:
         return [*self.support(source), claim]
 
     def _open(self, kind: Kind) -> None:
+        self.claims += self._opening_claims(kind)
+        self._kinds[kind.name] = kind
+        self._apply_relations()
+
+    def _opening_claims(self, kind: Kind) -> list[Claim]:
+        """What is known of a kind before any search."""
         if kind.name == "vc" and not self.H.is_binary:
             raise InputError(
                 f"vc is for binary classes, and this one has {self.H.label_count} labels in a column; "
                 "use lcl, natarajan, graph or ds"
             )
-        self._kinds[kind.name] = kind
-        self.claims.append(Claim.found(kind.name, _depth_zero(self.H, kind)))
-        self.claims.append(Claim(kind.name, "at_most", counting_bound(self.H, kind), "counting"))
-        self._apply_relations()
+        return [
+            Claim.found(kind.name, _depth_zero(self.H, kind)),
+            Claim(kind.name, "at_most", counting_bound(self.H, kind), "counting"),
+        ]
 
     def _next_depth(self, goal: Goal) -> int | None:
         known = self.result(goal.kind)

@@ -24,7 +24,12 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _PR_SET_PDEATHSIG = 1
-_BOOTSTRAP = "import sys; sys.path[:] = sys.argv[2:]; from dimcheck.runtime.child import serve; serve(int(sys.argv[1]))"
+_BOOTSTRAP = """
+import sys
+sys.path[:] = sys.argv[2:]
+from dimcheck.runtime.child import serve
+serve(int(sys.argv[1]))
+"""
 
 
 def run_in_child(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

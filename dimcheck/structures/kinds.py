@@ -29,6 +29,8 @@ class Kind:
     backends: tuple[str, ...] = field(default=BACKENDS, compare=False)
     deepest: int | None = field(default=None, compare=False)
     """For a kind given by one shape, that shape's length."""
+    rounds: int | None = field(default=None, compare=False)
+    """For M(T), which is `branching` with an order of at most T instances: T."""
 
     def __reduce__(self) -> tuple[Callable[[str], Kind], tuple[str]]:
         return kind_named, (self.name,)
@@ -80,12 +82,20 @@ def shape_kind(shape: Sequence[int], indifferent: bool = False) -> Kind:
     return Kind(name, "tree", lambda depth: blocks[:depth], indifferent, deepest=len(blocks))
 
 
+def mistakes_kind(rounds: int) -> Kind:
+    """The kind whose depth is M(rounds), the minimax number of mistakes on a known sequence."""
+    backends = ("auto", "search")
+    return Kind(f"mistakes:{rounds}", "branching", _single_forks, False, backends, rounds, rounds)
+
+
 def kind_named(name: str | Kind) -> Kind:
     if isinstance(name, Kind):
         return name
     key = str(name).strip().lower().replace("_", "-")
     if key in KINDS:
         return KINDS[key]
+    if match := re.fullmatch(r"mistakes:(\d{1,9})", key):
+        return mistakes_kind(int(match[1]))
     if match := re.fullmatch(r"(indifferent-)?shape:(\d{1,4}(?:,\d{1,4})*)", key.replace(" ", "")):
         return shape_kind([int(size) for size in match[2].split(",")], bool(match[1]))
     raise InputError(f"unknown kind {name!r}; the kinds are {', '.join(KINDS)}, and shapes such as shape:2,2")
