@@ -5,18 +5,37 @@ A cell holds a code: the position of its label in its column's list of labels, o
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS
+from dimcheck.runtime.deadline import check_time
 
 Ints = NDArray[np.signedinteger[Any]]
 UNDEFINED = -1
+_BLOCK_CELLS = 2**18
+
+
+def row_blocks(height: int, width: int = 1) -> Iterator[slice]:
+    """Runs of rows that fit the processor's cache. The deadline is checked before each."""
+    step = max(1, _BLOCK_CELLS // max(width, 1))
+    for start in range(0, height, step):
+        check_time()
+        yield slice(start, min(start + step, height))
+
+
+def _scrambled(values: NDArray[Any]) -> NDArray[np.uint64]:
+    mixed = values.astype(np.uint64)
+    for multiplier in (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9):
+        mixed *= np.uint64(multiplier)
+        mixed ^= mixed >> np.uint64(31)
+    return mixed
 
 
 def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
@@ -46,6 +65,16 @@ class DenseCells:
 
     def row_keys(self) -> list[bytes]:
         return [row.tobytes() for row in self.codes]
+
+    def row_hashes(self) -> NDArray[np.uint64]:
+        height, width = self.shape
+        words = -(-width * self.codes.itemsize // 8)
+        salts, hashes = _scrambled(np.arange(1, words + 1)), np.empty(height, np.uint64)
+        for block in row_blocks(height, width):
+            padded = np.zeros((block.stop - block.start, words), np.uint64)
+            padded.view(self.codes.dtype)[:, :width] = self.codes[block]
+            hashes[block] = _scrambled(padded + salts).sum(axis=1)
+        return hashes
 
     def take_rows(self, rows: Ints) -> DenseCells:
         return DenseCells(self.codes[rows])
@@ -112,6 +141,11 @@ class SparseCells:
         packed, ends = self.members.tobytes(), (self.starts * self.members.itemsize).tolist()
         return [packed[ends[row] : ends[row + 1]] for row in range(self.shape[0])]
 
+    def row_hashes(self) -> NDArray[np.uint64]:
+        sums = np.zeros(len(self.members) + 1, np.uint64)
+        np.cumsum(_scrambled(np.arange(1, self.width + 1))[self.members], out=sums[1:])
+        return np.diff(sums[self.starts])
+
     def take_rows(self, rows: Ints) -> SparseCells:
         lengths = self.starts[rows + 1] - self.starts[rows]
         members = self.members[concatenated_ranges(self.starts[rows], lengths)]
@@ -122,3 +156,24 @@ class SparseCells:
 
 
 Cells = DenseCells | SparseCells
+C = TypeVar("C", bound=Cells)
+
+
+def distinct_rows(cells: C) -> tuple[C, Ints]:
+    """The cells without repeated rows, and for each given row the first one that equals it.
+
+    Hashes only rule repeats out: rows that share one are compared in full.
+    """
+    hashes = cells.row_hashes()
+    first: Ints = np.arange(len(hashes))
+    ordered = np.sort(hashes)
+    shared = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(shared):
+        return cells, first
+    check_time()
+    suspects = np.flatnonzero(shared[np.searchsorted(shared[:-1], hashes)] == hashes)
+    seen: dict[bytes, int] = {}
+    for block in row_blocks(len(suspects), 16):
+        rows = suspects[block]
+        first[rows] = list(map(seen.setdefault, cells.take_rows(rows).row_keys(), rows.tolist()))
+    return cast(C, cells.take_rows(np.flatnonzero(first == np.arange(len(first))))), first

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from numbers import Number
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from dimcheck.classes.cells import UNDEFINED, Ints
+from dimcheck.classes.cells import UNDEFINED, Ints, row_blocks
 from dimcheck.errors import InputError
 from dimcheck.runtime.deadline import check_time
 
 Label = int | float | str
+Encoded = tuple[Ints, list[tuple[Label, ...]]]
+"""A table of codes, and for each column the label of each code."""
 
 
 def as_label(value: Any) -> Label | None:
@@ -37,6 +41,12 @@ def code_type(label_count: int) -> np.dtype[Any]:
     return np.min_scalar_type(-max(label_count, 1))
 
 
+def _in_order(values: Iterable[Label | None]) -> list[Label]:
+    distinct = set(values)
+    words = sorted(y for y in distinct if isinstance(y, str))
+    return [*sorted(y for y in distinct if isinstance(y, int | float)), *words]
+
+
 def encode_column(values: Any) -> tuple[Ints, tuple[Label, ...]]:
     """A column's codes and its labels, which are sorted with numbers before text."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "biufU":
@@ -49,14 +59,14 @@ def encode_column(values: Any) -> tuple[Ints, tuple[Label, ...]]:
         except TypeError:
             raise InputError("a label must be a single value, such as a number or a string") from None
         found = [as_label(value) for value in seen]
-    labels = sorted({label for label in found if label is not None}, key=lambda y: (isinstance(y, str), y))
+    labels = _in_order(found)
     if len(labels) + found.count(None) != len(found):
         raise InputError("two different labels of one column have the same text; use numbers or strings")
     code_of: dict[Label | None, int] = {None: UNDEFINED} | {label: i for i, label in enumerate(labels)}
     return np.array([code_of[label] for label in found], code_type(len(labels)))[positions], tuple(labels)
 
 
-def encode_columns(columns: Sequence[Any], height: int) -> tuple[Ints, list[tuple[Label, ...]]]:
+def encode_columns(columns: Sequence[Any], height: int) -> Encoded:
     encoded = []
     for column in columns:
         check_time()
@@ -64,3 +74,43 @@ def encode_columns(columns: Sequence[Any], height: int) -> tuple[Ints, list[tupl
     if not encoded:
         return np.zeros((height, 0), np.int8), []
     return np.stack([codes for codes, _ in encoded]).T, [labels for _, labels in encoded]
+
+
+def encode_indexed(table: NDArray[Any], values: Sequence[Label | None]) -> Encoded:
+    """Encodes a table whose cell i stands for `values[i]`. Values may repeat or go unused."""
+    height, width = table.shape
+    labels = _in_order(values)
+    rank_of: dict[Label | None, int] = {label: rank for rank, label in enumerate(labels, 1)} | {None: 0}
+    ranks, span = np.array([rank_of[value] for value in values], np.intp), len(labels) + 1
+    if width * span > max(4 * table.size, 2**16):
+        codes, used = encode_columns([ranks[column] for column in table.T], height)
+        codes = codes - np.array([column[0] == 0 for column in used], np.int8)
+        return codes, [tuple(labels[int(rank) - 1] for rank in column if rank) for column in used]
+    offsets, present = np.arange(width) * span, np.zeros((width, span), np.bool_)
+    for block in row_blocks(height, width):
+        present.reshape(-1)[ranks.take(table[block]) + offsets] = True
+    present[:, 0] = False
+    code_of = np.cumsum(present, axis=1, dtype=code_type(span + 1)) - 1
+    codes = np.empty(table.shape, code_type(int(code_of.max(initial=0)) + 1))
+    for block in row_blocks(height, width):
+        codes[block] = code_of.take(ranks.take(table[block]) + offsets)
+    patterns = [column.tobytes() for column in present[:, 1:]]
+    labels_of = {pattern: tuple(compress(labels, pattern)) for pattern in set(patterns)}
+    return codes, [labels_of[pattern] for pattern in patterns]
+
+
+def encode_array(table: NDArray[Any], negative_is_undefined: bool = False) -> Encoded:
+    """Encodes a 2-D array. A small range of whole numbers needs no sorting."""
+    if table.dtype.kind not in "biufU" or not table.size:
+        return encode_columns(list(table.T), len(table))
+    low, high = (int(table.min()), int(table.max())) if table.dtype.kind in "biu" else (0, 2**63)
+    if low > -(2**16) and high < 2**16:
+        # Negative cells index the list of values from its end.
+        values, positions = [*range(max(high, 0) + 1), *range(min(low, 0), 0)], table
+    else:
+        distinct = np.unique(np.concatenate([np.unique(table[block]) for block in row_blocks(*table.shape)]))
+        values, positions = distinct.tolist(), np.empty(table.shape, code_type(len(distinct)))
+        for block in row_blocks(*table.shape):
+            positions[block] = np.searchsorted(distinct, table[block])
+    found = [None if negative_is_undefined and value < 0 else as_label(value) for value in values]
+    return encode_indexed(positions, found)
