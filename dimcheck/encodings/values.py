@@ -1,0 +1,145 @@
+"""A table as the CNF encodings see it, and the clauses that make a leaf one of its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimcheck.classes.cells import Ints
+from dimcheck.classes.table import ConceptClass
+from dimcheck.encodings.formula import Formula
+from dimcheck.structures.witness import Witness
+
+Truth = NDArray[np.bool_]
+Decoder = Callable[[Truth], Witness]
+"""Reads the witness off a model, given as the truth of each variable by its number."""
+
+_FEWEST_ROWS_TO_SHARE = 24
+_MOST_PAIRS = 1 << 24
+
+
+@dataclass(frozen=True, eq=False)
+class Values:
+    """The useful columns of a class. A *value* is a column with one of its labels, or with "undefined".
+
+    A column with fewer than two labels is left out, since no fork can ask it. So is one that repeats
+    an earlier column up to the names of its labels: the earlier one can stand in for it anywhere.
+    Values are numbered column by column, rarest label first and "undefined" last.
+    """
+
+    H: ConceptClass
+    kept: Ints
+    """The class's number for each column."""
+    table: Ints
+    """The value in each cell."""
+    column: Ints
+    """The column of each value."""
+    code: Ints
+    """The class's code for each value."""
+
+    @classmethod
+    def of(cls, H: ConceptClass) -> Values:
+        kept, ranked, codes = [], [], []
+        seen = set()
+        for x, cells in enumerate(H.codes.T):
+            found, first, inverse, counts = np.unique(cells, True, True, True)
+            order = np.lexsort((first, counts, found < 0))
+            ranks = np.argsort(order).astype(np.int32)[inverse]
+            labels = np.count_nonzero(found >= 0)
+            if labels >= 2 and (key := (labels, ranks.tobytes())) not in seen:
+                seen.add(key)
+                kept.append(x)
+                ranked.append(ranks)
+                codes.append(found[order])
+        sizes = np.array([len(found) for found in codes], np.int32)
+        table = np.array(ranked, np.int32).reshape(len(kept), len(H)).T + (np.cumsum(sizes) - sizes)
+        column = np.repeat(np.arange(len(kept)), sizes)
+        return cls(H, np.array(kept, np.int64), table, column, np.concatenate([np.zeros(0, int), *codes]))
+
+    @property
+    def height(self) -> int:
+        return len(self.table)
+
+    @property
+    def width(self) -> int:
+        return len(self.kept)
+
+    @property
+    def count(self) -> int:
+        return len(self.column)
+
+    @cached_property
+    def labels(self) -> Ints:
+        """The values that are labels."""
+        return np.flatnonzero(self.code >= 0)
+
+    @cached_property
+    def holes(self) -> Ints:
+        return np.flatnonzero(self.code < 0)
+
+    @cached_property
+    def frequency(self) -> Ints:
+        return np.bincount(self.table.ravel(), minlength=self.count)
+
+    def overlaps(self) -> Ints | None:
+        """For two labels, the number of concepts that have both. None if that table is too large."""
+        if max(len(self.labels), self.height) * len(self.labels) > _MOST_PAIRS:
+            return None
+        has = self._incidence()
+        return (has.T @ has).astype(np.int32)
+
+    def agreements(self) -> Ints | None:
+        """For two concepts, the number of columns where they have the same label. None if too large."""
+        if max(len(self.labels), self.height) * self.height > _MOST_PAIRS:
+            return None
+        has = self._incidence()
+        return (has @ has.T).astype(np.int32)
+
+    def _incidence(self) -> NDArray[np.float32]:
+        # Sums of at most 2^24 ones are exact in float32, in any order.
+        has = np.zeros((self.height, self.count), np.float32)
+        has[np.arange(self.height)[:, None], self.table] = 1
+        return has[:, self.labels]
+
+    def instances(self, columns: Ints) -> list[str]:
+        return [self.H.instances[x] for x in self.kept[columns].tolist()]
+
+    def concepts(self, rows: Ints) -> list[str]:
+        return [self.H.concepts[h] for h in rows.tolist()]
+
+
+def choose_concepts(formula: Formula, values: Values, has: Ints) -> Ints:
+    """Makes has[leaf, :] the values of some concept, and returns the variables holds[leaf, concept].
+
+    The columns are taken a few at a time, and concepts with the same pattern on them share one variable
+    for it. That propagates as well as a clause per cell does, in a fraction of the clauses.
+    """
+    leaves = len(has)
+    step = 1 if values.height < _FEWEST_ROWS_TO_SHARE else values.height.bit_length() - 2
+    shown = []
+    formula.at_most_one(has, values.column)
+    for start in range(0, values.width if step > 1 else 0, step):
+        patterns, which = np.unique(values.table[:, start : start + step], axis=0, return_inverse=True)
+        shows = formula.variables(leaves, len(patterns))
+        _link(formula, shows, has, patterns)
+        shown.append((shows, which.reshape(-1, 1)))
+    holds = formula.variables(leaves, values.height, meaning="holds[leaf, concept]")
+    formula.add_any(holds)
+    for shows, which in shown:
+        _link(formula, holds, shows, which)
+    if step == 1 and values.width:
+        _link(formula, holds, has, values.table)
+    return holds
+
+
+def _link(formula: Formula, wholes: Ints, parts: Ints, table: Ints) -> None:
+    """wholes[:, i] implies each of parts[:, table[i]], and a part implies some whole that has it."""
+    formula.expect(len(wholes) * table.size)
+    formula.add(-wholes[:, :, None], parts[:, table])
+    first, last = table.min(), table.max()
+    owners = np.repeat(np.arange(len(table)), table.shape[1])
+    formula.add_implied([parts[:, first : last + 1]], wholes[:, owners], table.ravel() - first)
