@@ -1,0 +1,118 @@
+"""Line and step charts, written to a file."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dimcheck.errors import InputError
+from dimcheck.render.text import printable
+from dimcheck.runtime.files import PathLike, atomic_writer
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_UNDATED: dict[str, dict[str, None]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
+_STYLE = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "dimcheck",
+    "pdf.fonttype": 42,
+}
+_MARKERS = "osD^vP"
+_MOST_MARKED_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Series:
+    """One line. NaN leaves a gap."""
+
+    name: str
+    x: Sequence[float]
+    y: Sequence[float]
+    band: tuple[Sequence[float], Sequence[float]] | None = None
+    """A lower and an upper edge, between which the chart is shaded."""
+    steps: bool = False
+    """Whether each value holds until the next x."""
+    dashed: bool = False
+    colour: int | None = None
+    """An index into the palette, for lines that belong together; by default the line's own."""
+
+
+def check_plot(path: PathLike) -> str:
+    """The file's format. Call it before the work: it refuses what `save_plot` would, and costs nothing."""
+    target = Path(path)
+    form = target.suffix.lower().removeprefix(".")
+    if form not in _UNDATED:
+        raise InputError(f"cannot plot to {path}: the name must end in .png, .svg or .pdf")
+    if target.is_dir() or not target.parent.is_dir():
+        raise InputError(
+            f"cannot write {path}: {'it is a' if target.is_dir() else 'there is no such'} folder"
+        )
+    if find_spec("matplotlib") is None:
+        raise InputError('plots need matplotlib; in the dimcheck checkout, run: pip install ".[plot]"')
+    return form
+
+
+def save_plot(
+    path: PathLike,
+    series: Sequence[Series],
+    *,
+    x_label: str,
+    y_label: str,
+    title: str = "",
+    log_x: bool = False,
+    log_y: bool = False,
+) -> None:
+    """Draws the series to a .png, .svg or .pdf file, atomically. All text comes out as typed."""
+    form = check_plot(path)
+    from matplotlib import rc_context
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import MaxNLocator, StrMethodFormatter
+
+    with rc_context(_STYLE):  # type: ignore[arg-type, unused-ignore]
+        figure = Figure(figsize=(6.4, 4), layout="constrained")
+        axes = figure.add_subplot()
+        for index, line in enumerate(series):
+            _draw(axes, line, index)
+        axes.set(xlabel=printable(x_label), ylabel=printable(y_label), title=printable(title))
+        for axis, logarithmic, set_scale in (
+            (axes.xaxis, log_x, axes.set_xscale),
+            (axes.yaxis, log_y, axes.set_yscale),
+        ):
+            if logarithmic:
+                set_scale("log", base=2)
+                axis.set_major_formatter(StrMethodFormatter("{x:.10g}"))
+            else:
+                axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+        if series:
+            # Given outright, since matplotlib hides the names that it collects if they start with "_".
+            axes.legend(axes.get_lines(), [printable(line.name) for line in series], frameon=False)
+        with atomic_writer(path) as file:
+            figure.savefig(file, format=form, dpi=150, metadata=_UNDATED[form])
+
+
+def _draw(axes: Axes, line: Series, index: int) -> None:
+    colour = f"C{index if line.colour is None else line.colour}"
+    marked = not line.dashed and len(line.x) <= _MOST_MARKED_POINTS
+    axes.plot(
+        line.x,
+        line.y,
+        color=colour,
+        drawstyle="steps-post" if line.steps else "default",
+        linestyle="--" if line.dashed else "-",
+        linewidth=1 if line.dashed else 1.6,
+        marker=_MARKERS[index % len(_MARKERS)] if marked else "",
+        markersize=4,
+        markerfacecolor="none",
+    )
+    if line.band is not None:
+        axes.fill_between(
+            line.x, *line.band, color=colour, alpha=0.18, linewidth=0, step="post" if line.steps else None
+        )
