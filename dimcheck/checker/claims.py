@@ -56,8 +56,8 @@ def _check_claim(H: ConceptClass, claim: Claim, earlier: Sequence[Claim]) -> Non
 def check_witness_claim(H: Labelling, kind: Kind, claim: Claim) -> None:
     if claim.witness is None:
         raise malformed("a claim that rests on a witness has none")
-    if claim.witness.depth != claim.value:
-        raise Rejected(f"its witness has depth {claim.witness.depth}")
+    if kind.depth_of(claim.witness) != claim.value:
+        raise Rejected(f"its witness has depth {kind.depth_of(claim.witness)}")
     check_witness(H, kind, claim.witness)
 
 

@@ -13,14 +13,14 @@ from dimcheck.structures.witness import Labelling, Row, ShatteredSet, Tree, Witn
 
 
 def check_witness(H: Labelling, kind: Kind, witness: Witness) -> None:
-    """Raises Rejected unless this proves that the depth of `kind` is at least `witness.depth`."""
+    """Raises Rejected unless this proves that the depth of `kind` is at least `kind.depth_of(witness)`."""
     if isinstance(witness, ShatteredSet) != (kind.family == "set"):
         raise Rejected(f"this form of witness says nothing about {kind.name}")
     if isinstance(witness, ShatteredSet):
         _check_rows(H, witness.concepts, witness.instances, witness.rows)
         _check_set(kind, witness)
         return
-    if witness.shape != kind.shape(witness.depth):
+    if witness.shape != kind.shape(kind.depth_of(witness)):
         raise Rejected(f"a tree of shape {witness.shape} is not a {kind.name} tree")
     if kind.indifferent != witness.indifferent or (kind.family == "branching") != (witness.order is not None):
         raise Rejected(f"the tree's indifference or order does not fit {kind.name}")

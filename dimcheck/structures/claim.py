@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from dimcheck.structures.kinds import kind_named
 from dimcheck.structures.witness import Witness
 
 Side = Literal["at_least", "at_most"]
@@ -32,7 +33,7 @@ class Claim:
 
     @classmethod
     def found(cls, kind: str, witness: Witness) -> Claim:
-        return cls(kind, "at_least", witness.depth, "witness", witness)
+        return cls(kind, "at_least", kind_named(kind).depth_of(witness), "witness", witness)
 
     @classmethod
     def refuted(cls, kind: str, depth: int, basis: str, **evidence: Any) -> Claim:

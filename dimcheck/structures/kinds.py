@@ -10,6 +10,7 @@ from typing import Literal
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
 from dimcheck.structures.shape import Shape
+from dimcheck.structures.witness import Tree, Witness
 
 BACKENDS = ("auto", "search", "sat", "smt")
 
@@ -34,6 +35,10 @@ class Kind:
 
     def __reduce__(self) -> tuple[Callable[[str], Kind], tuple[str]]:
         return kind_named, (self.name,)
+
+    def depth_of(self, witness: Witness) -> int:
+        """The depth that a witness of this kind proves."""
+        return len(witness.shape) if self.deepest is not None and isinstance(witness, Tree) else witness.depth
 
     def check_backend(self, backend: str) -> None:
         if backend not in self.backends:

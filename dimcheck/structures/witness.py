@@ -40,7 +40,8 @@ class Tree:
 
     @property
     def depth(self) -> int:
-        return len(self.shape)
+        """The number of blocks on a path or, for a single block, its size, as for `lcl`."""
+        return self.shape[0] if len(self.shape) == 1 else len(self.shape)
 
     @property
     def levels(self) -> int:
