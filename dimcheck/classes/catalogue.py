@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from dimcheck.classes import families
-from dimcheck.classes.cells import DenseCells, Ints, distinct_rows
-from dimcheck.classes.labels import encode_array
+from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints, distinct_rows
+from dimcheck.classes.labels import encode_indexed, index_array
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CATALOGUE_CELLS
@@ -47,7 +47,7 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Family:
-    """`cells` bounds the size of the table from the parameters alone, so that it is refused before any work."""
+    """`cells` estimates the table's size from the parameters, so that it is refused before any work."""
 
     description: str
     table: Callable[..., Ints]
@@ -215,7 +215,9 @@ class Entry:
         return arguments
 
     def build(self) -> ConceptClass:
-        codes, labels = encode_array(self.family.table(**self.arguments()), negative_is_undefined=True)
+        table, values = index_array(self.family.table(**self.arguments()))
+        codes, labels = encode_indexed(table, [None if value == UNDEFINED else value for value in values])
+        del table
         return ConceptClass.from_cells(distinct_rows(DenseCells(codes))[0], labels)
 
 

@@ -94,10 +94,18 @@ class SparseCells:
     @classmethod
     def from_pairs(cls, rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> SparseCells:
         """The table with a one at each (row, column); repeats mean nothing."""
-        keys = np.sort(np.asarray(rows, np.int64) * shape[1] + np.asarray(columns, np.int64))
-        keys = keys[np.diff(keys, prepend=-1) != 0]
+        keys = np.array(rows, np.int64)
+        keys *= shape[1]
+        np.add(keys, columns, out=keys, casting="unsafe")
+        check_time()
+        keys.sort()
+        check_time()
+        is_repeat = keys[1:] == keys[:-1]
+        if is_repeat.any():
+            keys = keys[np.append(True, ~is_repeat)]
         starts = np.searchsorted(keys, np.arange(shape[0] + 1) * shape[1])
-        return cls(starts, (keys % max(shape[1], 1)).astype(np.int32), shape[1])
+        keys %= max(shape[1], 1)
+        return cls(starts, keys.astype(np.int32), shape[1])
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -142,9 +150,13 @@ class SparseCells:
         return [packed[ends[row] : ends[row + 1]] for row in range(self.shape[0])]
 
     def row_hashes(self) -> NDArray[np.uint64]:
-        sums = np.zeros(len(self.members) + 1, np.uint64)
-        np.cumsum(_scrambled(np.arange(1, self.width + 1))[self.members], out=sums[1:])
-        return np.diff(sums[self.starts])
+        salts, hashes = _scrambled(np.arange(1, self.width + 1)), np.empty(self.shape[0], np.uint64)
+        for block in row_blocks(len(hashes), len(self.members) // max(len(hashes), 1)):
+            starts = self.starts[block.start : block.stop + 1]
+            sums = np.zeros(starts[-1] - starts[0] + 1, np.uint64)
+            np.cumsum(salts[self.members[starts[0] : starts[-1]]], out=sums[1:])
+            hashes[block] = np.diff(sums[starts - starts[0]])
+        return hashes
 
     def take_rows(self, rows: Ints) -> SparseCells:
         lengths = self.starts[rows + 1] - self.starts[rows]

@@ -21,6 +21,8 @@ Encoded = tuple[Ints, list[tuple[Label, ...]]]
 
 def as_label(value: Any) -> Label | None:
     """A value as a label that JSON can hold, or None if it is None, NaN or pandas' NA or NaT."""
+    if type(value) is int:
+        return value
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str):
@@ -41,7 +43,8 @@ def code_type(label_count: int) -> np.dtype[Any]:
     return np.min_scalar_type(-max(label_count, 1))
 
 
-def _in_order(values: Iterable[Label | None]) -> list[Label]:
+def in_order(values: Iterable[Label | None]) -> list[Label]:
+    """The different labels: numbers in order, then text."""
     distinct = set(values)
     words = sorted(y for y in distinct if isinstance(y, str))
     return [*sorted(y for y in distinct if isinstance(y, int | float)), *words]
@@ -59,7 +62,7 @@ def encode_column(values: Any) -> tuple[Ints, tuple[Label, ...]]:
         except TypeError:
             raise InputError("a label must be a single value, such as a number or a string") from None
         found = [as_label(value) for value in seen]
-    labels = _in_order(found)
+    labels = in_order(found)
     if len(labels) + found.count(None) != len(found):
         raise InputError("two different labels of one column have the same text; use numbers or strings")
     code_of: dict[Label | None, int] = {None: UNDEFINED} | {label: i for i, label in enumerate(labels)}
@@ -79,7 +82,7 @@ def encode_columns(columns: Sequence[Any], height: int) -> Encoded:
 def encode_indexed(table: NDArray[Any], values: Sequence[Label | None]) -> Encoded:
     """Encodes a table whose cell i stands for `values[i]`. Values may repeat or go unused."""
     height, width = table.shape
-    labels = _in_order(values)
+    labels = in_order(values)
     rank_of: dict[Label | None, int] = {label: rank for rank, label in enumerate(labels, 1)} | {None: 0}
     ranks, span = np.array([rank_of[value] for value in values], np.intp), len(labels) + 1
     if width * span > max(4 * table.size, 2**16):
@@ -99,18 +102,21 @@ def encode_indexed(table: NDArray[Any], values: Sequence[Label | None]) -> Encod
     return codes, [labels_of[pattern] for pattern in patterns]
 
 
-def encode_array(table: NDArray[Any], negative_is_undefined: bool = False) -> Encoded:
-    """Encodes a 2-D array. A small range of whole numbers needs no sorting."""
-    if table.dtype.kind not in "biufU" or not table.size:
-        return encode_columns(list(table.T), len(table))
-    low, high = (int(table.min()), int(table.max())) if table.dtype.kind in "biu" else (0, 2**63)
-    if low > -(2**16) and high < 2**16:
-        # Negative cells index the list of values from its end.
-        values, positions = [*range(max(high, 0) + 1), *range(min(low, 0), 0)], table
-    else:
-        distinct = np.unique(np.concatenate([np.unique(table[block]) for block in row_blocks(*table.shape)]))
-        values, positions = distinct.tolist(), np.empty(table.shape, code_type(len(distinct)))
-        for block in row_blocks(*table.shape):
-            positions[block] = np.searchsorted(distinct, table[block])
-    found = [None if negative_is_undefined and value < 0 else as_label(value) for value in values]
-    return encode_indexed(positions, found)
+def index_array(table: NDArray[Any]) -> tuple[Ints, list[Label | None]]:
+    """A 2-D array of numbers or strings, in the form that `encode_indexed` takes."""
+    if table.dtype.kind in "biu":
+        low, high = min(int(table.min()), 0), max(int(table.max()), 0)
+        if high - low < min(table.size + 256, 2**20):
+            # No sorting is needed: a cell is its own index, from the list's end if it is negative.
+            return table.astype(code_type(high - low + 1), copy=False), [*range(high + 1), *range(low, 0)]
+    distinct = np.unique(np.concatenate([np.unique(table[block]) for block in row_blocks(*table.shape)]))
+    positions = np.empty(table.shape, code_type(len(distinct)))
+    for block in row_blocks(*table.shape):
+        positions[block] = np.searchsorted(distinct, table[block])
+    return positions, [as_label(y) for block in row_blocks(len(distinct)) for y in distinct[block].tolist()]
+
+
+def encode_array(table: NDArray[Any]) -> Encoded:
+    if table.dtype.kind in "biufU" and table.size:
+        return encode_indexed(*index_array(table))
+    return encode_columns(list(table.T), len(table))

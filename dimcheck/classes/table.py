@@ -6,13 +6,18 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from importlib import import_module
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells
-from dimcheck.classes.labels import Label, code_type, encode_columns
+from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells, distinct_rows
+from dimcheck.classes.labels import Encoded, Label, code_type, encode_array, encode_columns
 from dimcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from dimcheck.runtime.files import PathLike
 
 
 class ConceptClass:
@@ -27,7 +32,6 @@ class ConceptClass:
     """
 
     cells: Cells
-    concepts: tuple[str, ...]
     instances: tuple[str, ...]
     labels: tuple[tuple[Label, ...], ...]
     """For each column, the label that each code stands for."""
@@ -38,14 +42,15 @@ class ConceptClass:
         self, rows: Any, instances: Iterable[Any] | None = None, concepts: Iterable[Any] | None = None
     ) -> None:
         if hasattr(rows, "iloc") and hasattr(rows, "columns"):
+            named_by = [name for name in rows.columns if str(name).lower() == "concept"]
+            rows = rows.set_index(named_by[0]) if named_by else rows
             instances = rows.columns if instances is None else instances
             concepts = rows.index if concepts is None and rows.index.is_unique else concepts
-            height, columns = len(rows), [column.to_numpy() for _, column in rows.items()]
+            codes, labels = encode_columns([column.to_numpy() for _, column in rows.items()], len(rows))
         else:
             if isinstance(rows, Mapping):
                 concepts, rows = (list(rows) if concepts is None else concepts), rows.values()
-            height, columns = _columns_of(rows)
-        codes, labels = encode_columns(columns, height)
+            codes, labels = _encoded(rows)
         self._fill(DenseCells(codes), labels, instances, concepts, {})
 
     @classmethod
@@ -80,20 +85,32 @@ class ConceptClass:
         if isinstance(cells, DenseCells):
             cells = DenseCells(np.ascontiguousarray(cells.codes, code_type(self.label_count)))
         self.instances = _names(instances, width, "instance", "x")
-        self._given_names = _names(concepts, height, "concept", "h")
-        first_seen: dict[bytes, int] = {}
-        self._row_of_given = [first_seen.setdefault(key, len(first_seen)) for key in cells.row_keys()]
-        self.concepts = self._given_names
-        if len(first_seen) < height:
-            kept = np.unique(self._row_of_given, return_index=True)[1]
-            cells, self.concepts = cells.take_rows(kept), tuple(self.concepts[i] for i in kept.tolist())
-        self.cells = cells
+        if concepts is not None:
+            shared = concepts is instances and height == width
+            self._given_names = self.instances if shared else _names(concepts, height, "concept", "h")
+        self.cells, self._first_equal = distinct_rows(cells)
+
+    @cached_property
+    def _given_names(self) -> tuple[str, ...]:
+        # Made on first use: for a tall table, default names would outweigh the cells.
+        return _names(None, len(self._first_equal), "concept", "h")
+
+    @property
+    def _is_first(self) -> Any:
+        return self._first_equal == np.arange(len(self._first_equal))
+
+    @cached_property
+    def concepts(self) -> tuple[str, ...]:
+        return tuple(compress(self._given_names, self._is_first.tobytes()))
 
     def __len__(self) -> int:
-        return len(self.concepts)
+        return self.cells.shape[0]
 
     def __repr__(self) -> str:
         return f"<ConceptClass: {len(self)} concepts, {len(self.instances)} instances>"
+
+    def _repr_html_(self) -> str:
+        return str(import_module("dimcheck.render.notebook").class_html(self))
 
     @property
     def codes(self) -> Ints:
@@ -128,7 +145,7 @@ class ConceptClass:
             "instances": len(self.instances),
             "labels": self.label_count,
             "undefined_cells": self.undefined_cells,
-            "repeated_rows": len(self._given_names) - len(self),
+            "repeated_rows": len(self._first_equal) - len(self),
             **self.reading,
         }
 
@@ -139,7 +156,7 @@ class ConceptClass:
     @cached_property
     def row_of(self) -> Mapping[str, int]:
         """The row of each concept's name, the names of repeated rows included."""
-        return dict(zip(self._given_names, self._row_of_given))
+        return dict(zip(self._given_names, (np.cumsum(self._is_first) - 1)[self._first_equal].tolist()))
 
     def instance_index(self, instance: str | int) -> int:
         """The column with this name. An integer that is nobody's name counts columns from 0."""
@@ -164,24 +181,56 @@ class ConceptClass:
     def rows(self) -> list[tuple[Label | None, ...]]:
         return [tuple(self.decode(x, code) for x, code in enumerate(row)) for row in self.codes.tolist()]
 
+    def restrict(self, instances: Iterable[Any]) -> ConceptClass:
+        """The class on these instances alone."""
+        from dimcheck.classes.operations import restrict
 
-def _columns_of(rows: Any) -> tuple[int, Sequence[Any]]:
+        return restrict(self, instances)
+
+    def version_space(self, examples: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> ConceptClass:
+        """The concepts that agree with every (instance, label) example."""
+        from dimcheck.classes.operations import version_space
+
+        return version_space(self, examples)
+
+    def dual(self) -> ConceptClass:
+        """The class with concepts and instances exchanged."""
+        from dimcheck.classes.operations import dual
+
+        return dual(self)
+
+    def save(self, path: PathLike) -> None:
+        """Writes a .csv, .tsv or .json file, gzipped or not, that `load` reads as this class."""
+        from dimcheck.classes.writing import write_class
+
+        write_class(self, path)
+
+
+def _row_of(row: Any) -> tuple[Any, ...]:
+    if isinstance(row, set | frozenset | dict):
+        raise InputError(
+            f"a row lists a label for each instance in order, so it cannot be a {type(row).__name__}"
+        )
+    return tuple(row)
+
+
+def _encoded(rows: Any) -> Encoded:
     if isinstance(rows, np.ndarray):
         if rows.ndim != 2:
             raise InputError(f"a class is a 2-D array, and this one has {rows.ndim} dimensions")
-        if np.ma.is_masked(rows):
-            return _columns_of(rows.tolist())
-        return len(rows), list(np.ascontiguousarray(rows.T))
+        return _encoded(rows.tolist()) if np.ma.is_masked(rows) else encode_array(np.asarray(rows))
     if isinstance(rows, str):
         raise InputError("ConceptClass takes rows; use dimcheck.load for a file or a catalogue entry")
+    if hasattr(rows, "columns"):
+        raise InputError("a data frame must be one of pandas; convert it, as with to_pandas()")
     try:
-        table = [tuple(row) for row in rows]
+        table = [_row_of(row) for row in rows]
     except TypeError:
         raise InputError("a class is a list of rows, each a list of labels") from None
     for number, row in enumerate(table, 1):
         if len(row) != len(table[0]):
             raise InputError(f"row {number} has {len(row)} labels, and row 1 has {len(table[0])}")
-    return len(table), list(zip(*table))
+    return encode_columns(list(zip(*table)), len(table))
 
 
 def _names(given: Iterable[Any] | None, count: int, role: str, prefix: str) -> tuple[str, ...]:

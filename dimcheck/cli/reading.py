@@ -17,6 +17,7 @@ reader_options = stacked(
         help="Where a table has its concepts (default rows).",
     ),
     click.option("--open", is_flag=True, help="A graph's open neighbourhoods, not the closed ones."),
+    click.option("--ignore-weights", is_flag=True, help="Drop what follows an edge's two vertices."),
     click.option("--threshold", type=float, metavar="T", help="Cells are scores: 1 from T up, else 0."),
     click.option("--as-labels", is_flag=True, help="Take every value as a label, however it looks."),
     click.option("--undefined", multiple=True, metavar="TEXT", help="Another mark for undefined cells."),

@@ -1,0 +1,208 @@
+"""New classes from old ones, and from functions."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from dimcheck.classes.cells import DenseCells, Ints, SparseCells, row_blocks
+from dimcheck.classes.labels import Label, as_label, code_type, encode_indexed
+from dimcheck.classes.loading import load
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InputError
+from dimcheck.limits import MAX_CELLS
+from dimcheck.runtime.deadline import check_time
+
+Values = dict[Label | None, int]
+"""A number for each label, shared by all columns; None is always among them."""
+
+
+def _loaded(source: Any) -> Any:
+    return load(source) if isinstance(source, str | os.PathLike) else source
+
+
+def _finite(source: Any) -> ConceptClass:
+    H = _loaded(source)
+    if isinstance(H, ConceptClass):
+        return H
+    if hasattr(H, "restrict"):
+        raise InputError("this needs a finite class; restrict the symbolic class to some instances first")
+    return ConceptClass(H)
+
+
+def _refuse_size(height: int, width: int) -> None:
+    if height * width > MAX_CELLS:
+        raise InputError(f"the result would have {height:,} x {width:,} cells; the limit is {MAX_CELLS:,}")
+
+
+def _indexed(codes: Ints, labels: Sequence[tuple[Label, ...]], values: Values) -> Ints:
+    """The cells as numbers from `values`, which grows as needed."""
+    lookup = np.array([values.setdefault(y, len(values)) for column in labels for y in (None, *column)])
+    zeros = np.cumsum([1] + [len(column) + 1 for column in labels[:-1]])
+    table = np.empty(codes.shape, code_type(len(values)))
+    for block in row_blocks(*codes.shape):
+        table[block] = lookup[codes[block] + zeros]
+    return table
+
+
+def _dense_class(
+    table: Ints, values: Values, instances: Iterable[str], concepts: Iterable[str]
+) -> ConceptClass:
+    codes, labels = encode_indexed(table, list(values))
+    return ConceptClass.from_cells(DenseCells(codes), labels, instances, concepts)
+
+
+def _kept_apart(groups: Sequence[Sequence[str]]) -> list[str]:
+    """The names in all groups; if two are equal, each gets its group's number in front, as in `2.h0`."""
+    names = [name for group in groups for name in group]
+    if len(set(names)) == len(names):
+        return names
+    return [f"{number}.{name}" for number, group in enumerate(groups, 1) for name in group]
+
+
+def take_concepts(H: ConceptClass, rows: Ints) -> ConceptClass:
+    """The class of these rows."""
+    names = [H.concepts[row] for row in rows.tolist()]
+    if isinstance(H.cells, SparseCells):
+        return ConceptClass.from_cells(H.cells.take_rows(rows), None, H.instances, names)
+    values: Values = {}
+    return _dense_class(_indexed(H.codes[rows], H.labels, values), values, H.instances, names)
+
+
+def restrict(H: Any, instances: Iterable[Any]) -> ConceptClass:
+    """The class on these instances alone, in this order. A symbolic class becomes a table.
+
+    >>> restrict("thresholds:n=7", ["x1", "x4"]).rows()
+    [(1, 1), (0, 1), (0, 0)]
+    """
+    H = _loaded(H)
+    if hasattr(H, "restrict") and not isinstance(H, ConceptClass):
+        table: ConceptClass = H.restrict(instances)
+        return table
+    H = _finite(H)
+    given = [instances] if isinstance(instances, str) else instances
+    columns = list(dict.fromkeys(map(H.instance_index, given)))
+    names = [H.instances[column] for column in columns]
+    if isinstance(H.cells, SparseCells):
+        cells = H.cells.transposed.take_rows(np.array(columns, np.int64)).transposed
+        return ConceptClass.from_cells(cells, None, names, H.concepts)
+    labels = [H.labels[column] for column in columns]
+    return ConceptClass.from_cells(DenseCells(H.cells.columns(columns)), labels, names, H.concepts)
+
+
+def version_space(H: Any, examples: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> ConceptClass:
+    """The concepts that give each example's instance its label. An undefined cell matches no label.
+
+    >>> version_space("thresholds:n=3", {"x0": 0, "x2": 1}).concepts
+    ('h1', 'h2')
+    """
+    table = _finite(H)
+    rows: Ints = np.arange(len(table))
+    for instance, value in examples.items() if isinstance(examples, Mapping) else examples:
+        column, label = table.instance_index(instance), as_label(value)
+        if label not in table.labels[column]:
+            known = ", ".join(map(repr, table.labels[column][:5]))
+            raise InputError(f"no concept labels {instance!r} with {value!r}; its labels include {known}")
+        rows = rows[table.cells.at(rows, column) == table.labels[column].index(label)]
+        if not len(rows):
+            raise InputError(f"no concept agrees with the examples up to ({instance!r}, {value!r})")
+    return take_concepts(table, rows)
+
+
+def dual(H: Any) -> ConceptClass:
+    """The class with concepts and instances exchanged. Labels are then compared along the old rows.
+
+    >>> dual([[0, 1, 1], [0, 0, 1]]).rows()
+    [(0, 0), (1, 0), (1, 1)]
+    """
+    table = _finite(H)
+    if isinstance(table.cells, SparseCells):
+        return ConceptClass.from_cells(table.cells.transposed, None, table.concepts, table.instances)
+    values: Values = {}
+    return _dense_class(
+        _indexed(table.codes, table.labels, values).T, values, table.concepts, table.instances
+    )
+
+
+def union(first: Any, *others: Any) -> ConceptClass:
+    """The concepts of all these classes, which must have the same instances, in any order.
+
+    >>> len(union("thresholds:n=3", "singletons:n=3"))
+    6
+    """
+    classes = [_finite(source) for source in (first, *others)]
+    instances = classes[0].instances
+    for H in classes:
+        if odd := set(instances).symmetric_difference(H.instances):
+            raise InputError(f"a union needs the same instances in every class, and one lacks {min(odd)!r}")
+    names = _kept_apart([H.concepts for H in classes])
+    places = [np.array([classes[0].column_of[name] for name in H.instances]) for H in classes]
+    sparse = [H.cells for H in classes if isinstance(H.cells, SparseCells)]
+    if len(sparse) == len(classes):
+        offsets = itertools.accumulate(map(len, classes), initial=0)
+        rows = np.concatenate([cells.owners + offset for cells, offset in zip(sparse, offsets)])
+        columns = np.concatenate([place[cells.members] for cells, place in zip(sparse, places)])
+        joined = SparseCells.from_pairs(rows, columns, (len(names), len(instances)))
+        return ConceptClass.from_cells(joined, None, instances, names)
+    _refuse_size(len(names), len(instances))
+    values: Values = {}
+    parts = [_indexed(H.codes, H.labels, values)[:, np.argsort(place)] for H, place in zip(classes, places)]
+    return _dense_class(np.concatenate(parts), values, instances, names)
+
+
+def product(first: Any, *others: Any) -> ConceptClass:
+    """The classes side by side: a concept picks one concept of each, and the instances are kept apart.
+
+    >>> product("thresholds:n=2", "cube:n=1").instances
+    ('1.x0', '1.x1', '2.x0')
+    """
+    classes = [_finite(source) for source in (first, *others)]
+    instances = _kept_apart([H.instances for H in classes])
+    height = math.prod(map(len, classes))
+    _refuse_size(height, len(instances))
+    values: Values = {}
+    parts, repeats = [], height
+    for H in classes:
+        repeats //= len(H)
+        parts.append(_indexed(H.codes, H.labels, values)[np.arange(height) // repeats % len(H)])
+    names = (f"({', '.join(chosen)})" for chosen in itertools.product(*(H.concepts for H in classes)))
+    return _dense_class(np.hstack(parts), values, instances, names)
+
+
+def from_functions(
+    functions: Mapping[Any, Callable[..., Any]] | Iterable[Callable[..., Any]] | Callable[..., Any],
+    domain: Iterable[Any],
+    parameters: Iterable[Any] | None = None,
+) -> ConceptClass:
+    """The table of some functions on a domain. A function returns None where it is undefined.
+
+    `functions` is a list, or a mapping from names. With `parameters` it is one function of (parameter, x).
+
+    >>> from_functions(lambda t, x: x >= t, range(2), parameters=range(3)).rows()
+    [(1, 1), (0, 1), (0, 0)]
+    """
+    points = list(domain)
+    names: list[Any] | None
+    if parameters is not None:
+        if not callable(functions):
+            raise InputError("with parameters, give one function of a parameter and an instance")
+        names = list(parameters)
+        concepts: list[Callable[..., Any]] = [partial(functions, parameter) for parameter in names]
+    elif isinstance(functions, Mapping):
+        names, concepts = list(functions), list(functions.values())
+    else:
+        names, concepts = None, [functions] if callable(functions) else list(functions)
+    if not all(map(callable, concepts)):
+        raise InputError("from_functions takes the functions first, and then the domain")
+    _refuse_size(len(concepts), len(points))
+    rows = []
+    for concept in concepts:
+        check_time()
+        rows.append([concept(point) for point in points])
+    return ConceptClass(rows, points, names)

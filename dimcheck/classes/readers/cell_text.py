@@ -1,0 +1,81 @@
+"""What the text of one cell means, and the text that means a given label."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from dimcheck.classes.labels import Label
+
+_NUMBER = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
+_LONGEST_NUMBER = 100
+_KEYWORDS: dict[str, Label | None] = {
+    **dict.fromkeys(("", "*", "?", "nan", "-nan", "<na>", "#n/a")),
+    "true": 1,
+    "false": 0,
+}
+# A spreadsheet runs a cell that starts like this as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@")
+
+
+def tidy(text: str) -> str:
+    """Without the spaces round it, and with accents in their composed form."""
+    text = text.strip()
+    return text if text.isascii() else unicodedata.normalize("NFC", text)
+
+
+def number_in(text: str) -> int | float | None:
+    """The number that tidy text spells, if any. A leading zero, as in `01`, makes it text."""
+    if len(text) > _LONGEST_NUMBER or not _NUMBER.fullmatch(text):
+        return None
+    number = float(text)
+    if abs(number) < 2**53:
+        return int(number) if number.is_integer() else number
+    if abs(number) == float("inf"):
+        return None
+    from decimal import Decimal
+
+    return int(Decimal(text))
+
+
+def _name_needs_mark(text: str) -> bool:
+    bare = text.lstrip("'")
+    return bare.startswith(_FORMULA_STARTS) and number_in(bare) is None
+
+
+def _label_needs_mark(text: str) -> bool:
+    bare = text.lstrip("'")
+    return bare.startswith(_FORMULA_STARTS) or bare.lower() in _KEYWORDS or number_in(bare) is not None
+
+
+def cell_name(text: str) -> str:
+    """The name of an instance or a concept."""
+    text = tidy(text)
+    return text[1:] if text.startswith("'") and _name_needs_mark(text) else text
+
+
+def cell_label(text: str, decimal_comma: bool = False) -> Label | None:
+    """A cell's label, or None if it is undefined. As in a spreadsheet, a leading apostrophe marks text.
+
+    >>> [cell_label(text) for text in (" 1.0 ", "TRUE", "01", "0.5", "?", "red", "'1")]
+    [1, 1, '01', 0.5, None, 'red', '1']
+    """
+    text = tidy(text)
+    number = number_in(text.replace(",", ".") if decimal_comma else text)
+    if number is not None:
+        return number
+    if text.startswith("'") and _label_needs_mark(text):
+        return text[1:]
+    return _KEYWORDS.get(text.lower(), text)
+
+
+def name_text(name: str) -> str:
+    """The inverse of `cell_name`."""
+    return f"'{name}" if _name_needs_mark(name) else name
+
+
+def label_text(label: Label | None) -> str:
+    """The inverse of `cell_label`."""
+    if isinstance(label, str):
+        return f"'{label}" if _label_needs_mark(label) else label
+    return "*" if label is None else str(label)

@@ -1,0 +1,48 @@
+"""dimcheck catalog"""
+
+from __future__ import annotations
+
+import click
+
+from dimcheck.cli.options import json_option, timeout_option
+from dimcheck.cli.session import session
+
+
+@click.command("catalog")
+@click.argument("entry", required=False)
+@click.option("-o", "--output", metavar="FILE", help="Write the class to a .csv, .tsv or .json file.")
+@timeout_option
+@json_option
+def command(entry: str | None, output: str | None, timeout: float, as_json: bool) -> int:
+    """List the built-in classes, or print ENTRY as a table."""
+    from dimcheck.api.catalogue import catalog
+    from dimcheck.classes.writing import csv_blocks, json_blocks, write_class
+
+    if output and entry is None:
+        raise click.UsageError("-o needs an ENTRY, such as thresholds:n=7")
+    with session(timeout, as_json) as run:
+        if entry is None:
+            families = [
+                {"name": family.name, "usage": family.usage, "description": family.description}
+                for family in catalog().values()
+            ]
+            run.emit(lambda: {"families": families}, lambda: "\n".join(map(_line, families)))
+            return 0
+        H = catalog(entry, timeout=None)
+        if output:
+            from dimcheck.render.text import class_line
+
+            write_class(H, output)
+            run.emit(lambda: {"class": H.summary(), "output": output}, lambda: class_line(H.summary()))
+            return 0
+        # Made whole before any is printed: a table cut short by the deadline would pass for a smaller class.
+        blocks = list(json_blocks(H) if as_json else csv_blocks(H))
+        run.stop_progress()
+        for block in blocks:
+            click.echo(block, nl=False)
+        return 0
+
+
+def _line(family: dict[str, str]) -> str:
+    usage = family["usage"]
+    return (usage.ljust(30) if len(usage) < 30 else f"{usage}\n{' ' * 30}") + family["description"]
