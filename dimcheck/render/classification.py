@@ -1,0 +1,16 @@
+"""A classification as plain text."""
+
+from __future__ import annotations
+
+from dimcheck.render.text import printable
+from dimcheck.trichotomy.result import Classification
+
+
+def classification_text(result: Classification) -> str:
+    lines = list(result.hint_failures)
+    for rate in (result.uniform, result.universal):
+        lines += [str(rate), *[f"  {reason}" for reason in rate.reasons]]
+    lines += result.consequences
+    if result.obstacle:
+        lines.append(f"undecided: {result.obstacle}")
+    return "\n".join(map(printable, lines))

@@ -1,0 +1,1 @@
+"""Classifying a class by its rate of mistakes, with proof."""

@@ -1,0 +1,91 @@
+"""Finite trees inside a proved pattern."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from fractions import Fraction
+from itertools import product
+
+from dimcheck.classes.formula import OPERATIONS, Formula, Value
+from dimcheck.classes.hints import Hint
+from dimcheck.classes.labels import Label
+from dimcheck.classes.space import Space
+from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.structures.kinds import Kind
+from dimcheck.structures.shape import Shape, position_count
+from dimcheck.structures.witness import Tree, build_tree
+
+Path = Sequence[int]
+"""The bits taken so far, from the root down."""
+
+
+def is_cube(hint: Hint) -> bool:
+    return hint.pattern.rule not in "FG"
+
+
+def _number(bits: Path) -> int:
+    return int("".join(map(str, map(int, bits))) or "0", 2)
+
+
+class Embedding:
+    """An indifferent tree of a shape, whose instances and concepts are worked out when they are asked for.
+
+    In a cube, each position is a coordinate, and a leaf's concept is 0 off its path. Thresholds serve
+    only shapes of single forks: the tree is a binary search among the leaves.
+    """
+
+    def __init__(self, H: SymbolicClass, hint: Hint, shape: Shape) -> None:
+        self._H, self._hint, self.shape = H, hint, shape
+        self.size, self._levels = position_count(shape), sum(shape)
+        first, second = (H.label_for(label({})) for label in hint.labels)
+        self.labels: tuple[Label, Label] = (first, second) if is_cube(hint) else (second, first)
+
+    def position(self, path: Path) -> int:
+        """The position that is asked after a path."""
+        start = above = 0
+        for size in self.shape:
+            if len(path) < above + size:
+                return start + _number(path[:above]) * size + len(path) - above
+            start, above = start + (size << above), above + size
+        raise IndexError("the path ends at a leaf")
+
+    def instance(self, position: int) -> str:
+        arguments: dict[str, Value]
+        if is_cube(self._hint):
+            arguments = {"i": position, "d": self.size, "k": self.size - 1, "p": self._stem()}
+        else:
+            height = self._levels + 1 - (position + 1).bit_length()
+            left = ((2 * position + 3) << (height - 1)) - (1 << self._levels)  # The leaves left of the cut.
+            arguments = {"i": left - 1, **self._fraction("s", 2 * left)}
+        return _image(self._H.instance_space, self._hint.instance, arguments)
+
+    def concept(self, path: Path) -> str:
+        """The concept at the end of a whole path."""
+        arguments: dict[str, Value]
+        if is_cube(self._hint):
+            bits = ["0"] * self.size
+            for level, bit in enumerate(path):
+                bits[self.position(path[:level])] = str(int(bit))
+            arguments = {"w": self._stem() + "".join(bits), "d": self.size, "m": self.size}
+        else:
+            arguments = {"j": _number(path), **self._fraction("t", 2 * _number(path) + 1)}
+        return _image(self._H.concept_space, self._hint.concept, arguments)
+
+    def _stem(self) -> str:
+        """In an LCLL tree, the path to a node that is a cube of the size needed."""
+        stem: str = OPERATIONS["zeros"](self.size * (self.size - 1) // 2 * (self._hint.pattern.rule in "JK"))
+        return stem
+
+    def _fraction(self, name: str, numerator: int) -> dict[str, Value]:
+        return {name: Fraction(numerator, 2 << self._levels), "p": numerator, "q": 2 << self._levels}
+
+    def tree(self, kind: Kind) -> Tree:
+        """The whole tree, as a witness of this kind. It is not yet checked."""
+        instances = [self.instance(position) for position in range(self.size)]
+        concepts = [self.concept(path) for path in product((0, 1), repeat=self._levels)]
+        order = instances if kind.family == "branching" else None
+        return build_tree(self._H, self.shape, instances, concepts, indifferent=kind.indifferent, order=order)
+
+
+def _image(space: Space, formulas: Mapping[str, Formula], arguments: Mapping[str, Value]) -> str:
+    return space.name({variable: formula(arguments) for variable, formula in formulas.items()})

@@ -1,0 +1,90 @@
+"""What `classify` returns."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+from dimcheck.checker.rules import RATES
+from dimcheck.errors import Undecided
+from dimcheck.structures.certificate import Certificate
+
+
+@dataclass(frozen=True)
+class Rate:
+    """Proved bounds on how mistakes grow with the number of rounds: constant, log or linear."""
+
+    setting: str
+    """Either "uniform" or "universal"."""
+    at_least: str
+    at_most: str
+    reasons: tuple[str, ...] = field(default=(), repr=False)
+    """A sentence for each bound that needs one."""
+
+    @property
+    def decided(self) -> bool:
+        return self.at_least == self.at_most
+
+    @property
+    def value(self) -> str:
+        """The rate. Raises Undecided if the bounds differ."""
+        if not self.decided:
+            raise Undecided(str(self))
+        return self.at_least
+
+    @property
+    def possible(self) -> tuple[str, ...]:
+        return RATES[RATES.index(self.at_least) : RATES.index(self.at_most) + 1]
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a rate is neither true nor false; compare its .value, .at_least or .at_most")
+
+    def __str__(self) -> str:
+        if self.decided:
+            return f"{self.setting} rate = {self.at_least}"
+        return f"{self.setting} rate is undecided, between {self.at_least} and {self.at_most}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {"at_least": self.at_least, "at_most": self.at_most, "reasons": list(self.reasons)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification:
+    """A class's place in both trichotomies."""
+
+    uniform: Rate
+    universal: Rate
+    infinite_littlestone_tree: bool | None
+    """Whether there is an infinite ordinary Littlestone tree; None if that is not known."""
+    infinite_lcll_tree: bool | None
+    """The same for an ordinary LCLL tree."""
+    consequences: tuple[str, ...] = field(repr=False)
+    certificate: Certificate = field(repr=False)
+    rules: tuple[str, ...] = ()
+    """The letters of the rules that were proved."""
+    hint_failures: tuple[str, ...] = field(default=(), repr=False)
+    """Why each hint that was not accepted was not."""
+    obstacle: str | None = field(default=None, repr=False)
+    """Why the bounds differ, if they do."""
+
+    @property
+    def decided(self) -> bool:
+        return self.uniform.decided and self.universal.decided
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a classification is neither true nor false; look at .uniform and .universal")
+
+    def __str__(self) -> str:
+        return f"{self.uniform}; {self.universal}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "uniform": self.uniform.to_json(),
+            "universal": self.universal.to_json(),
+            "infinite_littlestone_tree": self.infinite_littlestone_tree,
+            "infinite_lcll_tree": self.infinite_lcll_tree,
+            "consequences": list(self.consequences),
+            "rules": list(self.rules),
+            "hint_failures": list(self.hint_failures),
+            **({"obstacle": self.obstacle} if self.obstacle else {}),
+        }

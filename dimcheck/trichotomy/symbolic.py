@@ -1,0 +1,81 @@
+"""Classifying a symbolic class."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from dimcheck.checker.rules import RULES, Evidence, conclusions
+from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.errors import InternalFault
+from dimcheck.runtime.deadline import time_left
+from dimcheck.structures.certificate import RATE_KINDS, Certificate
+from dimcheck.structures.claim import Claim
+from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, Prover
+from dimcheck.trichotomy.reasons import learnability, reason, without_look_ahead
+from dimcheck.trichotomy.result import Classification, Rate
+
+
+def classify_symbolic(H: SymbolicClass) -> Classification:
+    """The rates that the rules prove before the deadline."""
+    prover = Prover(H)
+    # C and D cost nothing, and D and the hints also speak of ordinary trees.
+    prover.run(lambda attempt: attempt.is_hint or attempt.rule in "CD" or prover.narrows(attempt))
+    uniform, universal = (_rate(prover, setting) for setting in RATE_KINDS)
+    decided = uniform.decided and universal.decided
+    if prover.death is not None and not decided:
+        raise prover.death
+    littlestone, why = _ordinary_tree(prover.proved, "FIJK", "D")
+    lcll, _ = _ordinary_tree(prover.proved, "IJK", "ABCD")
+    countable = [
+        H.formula.sort != "real" or H.formula.has_finite_range or "real" not in H.formula.variables.values(),
+        "real" not in H.instance_space.sorts.values(),
+    ]
+    consequences = [
+        *learnability(universal.at_least, universal.at_most, *countable),
+        without_look_ahead(littlestone, why),
+        *[f"Also, {reason(evidence)}." for evidence in prover.proved if evidence["rule"] == "K"][:1],
+    ]
+    obstacle = "no rule closes the gap" if time_left() > FIRST_TURN_SECONDS else "time ran out"
+    return Classification(
+        uniform=uniform,
+        universal=universal,
+        infinite_littlestone_tree=littlestone,
+        infinite_lcll_tree=lcll,
+        consequences=tuple(consequences),
+        certificate=Certificate(H.digest, H.summary(), _claims(prover.proved)),
+        rules=tuple(sorted({evidence["rule"] for evidence in prover.proved})),
+        hint_failures=tuple(prover.hint_failures),
+        obstacle=None if decided else f"{obstacle}; a [[hint]] can supply a lower bound",
+    )
+
+
+def _rate(prover: Prover, setting: str) -> Rate:
+    least, most = prover.bounds(setting)
+    reasons = []
+    for side, rate in (("at_least", least), ("at_most", most)):
+        for evidence in prover.proved:
+            rule = RULES[evidence["rule"]]
+            if (rule.side, rule.rate) == (side, rate) and setting in rule.settings:
+                reasons.append(f"{side.replace('_', ' ')} {rate}: {reason(evidence)}")
+                break
+    return Rate(setting, least, most, tuple(reasons))
+
+
+def _ordinary_tree(proved: Sequence[Evidence], yes: str, no: str) -> tuple[bool | None, str]:
+    """Whether there is an infinite tree, by the rules that say so and those that deny it; and which does."""
+    affirming = [evidence["rule"] for evidence in proved if evidence["rule"] in yes]
+    denying = [e["rule"] for e in proved if e["rule"] in no or e.get("kind") == "littlestone"]
+    if affirming and denying:
+        raise InternalFault(f"the rules {affirming[0]} and {denying[0]} contradict each other")
+    return (bool(affirming), f"rule {(affirming or denying)[0]}") if affirming or denying else (None, "")
+
+
+def _claims(proved: Sequence[Evidence]) -> tuple[Claim, ...]:
+    """Each rule's claims about rates; for K, which has none, its claim about LCLL trees."""
+    claims = [
+        claim
+        for evidence in sorted(proved, key=lambda evidence: evidence["rule"] != "K")
+        for claim in conclusions(evidence)
+        if claim.kind in RATE_KINDS or (evidence["rule"], claim.kind) == ("K", "lcll")
+    ]
+    return tuple(claims or [Claim(setting, "at_most", "linear", "counting") for setting in RATE_KINDS])
