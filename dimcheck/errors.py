@@ -16,9 +16,16 @@ class DimcheckError(Exception):
 
 
 class Rejected(DimcheckError):
-    """A claim is false, or a certificate does not prove what it says."""
+    """A claim is false, or a certificate does not prove what it says.
+
+    `certificate` holds what is proved instead, if anything.
+    """
 
     exit_status = 1
+
+    def __init__(self, message: str, certificate: Certificate | None = None) -> None:
+        super().__init__(message)
+        self.certificate = certificate
 
 
 class InputError(DimcheckError, ValueError):

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from dimcheck.api.sources import Source, as_class
+from dimcheck.api.sources import Source, as_class, ledger_for
 from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
+from dimcheck.engines.ledger import Goal
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
-from dimcheck.structures.kinds import TREE_KINDS, Kind, kind_named
+from dimcheck.structures.kinds import TREE_KINDS, Kind, kinds_for
 from dimcheck.structures.result import Result
 
 
@@ -22,9 +22,9 @@ def depths(
     scheduler: str | None = None,
 ) -> dict[str, Result]:
     """Bounds on several depths, by kind. The kinds share the time, and each other's bounds."""
-    wanted = list(dict.fromkeys(map(kind_named, [kinds] if isinstance(kinds, str) else kinds)))
+    wanted = kinds_for([kinds] if isinstance(kinds, str) else kinds, backend)
     with time_limit(timeout):
-        ledger = Ledger(as_class(H), Settings(backend, False, jobs, scheduler))
+        ledger = ledger_for(as_class(H), Settings(backend, False, jobs, scheduler))
         ledger.pursue([Goal(kind) for kind in wanted])
     return {kind.name: ledger.result(kind) for kind in wanted}
 

@@ -4,17 +4,31 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from dimcheck.classes.table import ConceptClass
+from dimcheck.engines.engine import Settings
+from dimcheck.engines.ledger import Ledger
+from dimcheck.structures.claim import Claim
 
-Source = ConceptClass | str | os.PathLike[str] | Iterable[Any]
+if TYPE_CHECKING:
+    from dimcheck.classes.symbolic import SymbolicClass
+
+Source: TypeAlias = "ConceptClass | SymbolicClass | str | os.PathLike[str] | Iterable[Any]"
 
 
-def as_class(source: Source) -> ConceptClass:
+def ledger_for(H: ConceptClass | SymbolicClass, settings: Settings, verified: Iterable[Claim] = ()) -> Ledger:
+    if isinstance(H, ConceptClass):
+        return Ledger(H, settings, verified)
+    from dimcheck.trichotomy.ledger import SymbolicLedger
+
+    return SymbolicLedger(H, settings, verified)
+
+
+def as_class(source: Source) -> ConceptClass | SymbolicClass:
     """A class as it is, a file or a catalogue entry loaded, or rows made into a class."""
-    if isinstance(source, ConceptClass):
-        return source
+    if hasattr(source, "labels_at"):
+        return cast("ConceptClass | SymbolicClass", source)
     if isinstance(source, str | os.PathLike):
         from dimcheck.classes.loading import load
 

@@ -66,6 +66,10 @@ class Ledger:
         assert source is not None
         return [*self.support(source), claim]
 
+    def discard_proofs(self, keeping: Sequence[Claim]) -> None:
+        """Forgets the upper bounds that would take time to check."""
+        self.claims = [c for c in self.claims if c.basis in ("witness", "counting") or c in keeping]
+
     def _open(self, kind: Kind) -> None:
         self.claims += self._opening_claims(kind)
         self._kinds[kind.name] = kind

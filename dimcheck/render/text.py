@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dimcheck.structures.claim import Claim
@@ -12,6 +12,7 @@ _BASES = {
     "witness": "a checked witness",
     "counting": "counting",
     "cases": "a case analysis",
+    "unrecorded": "a complete search",
     "drat": "a DRAT proof",
 }
 
@@ -40,10 +41,31 @@ def class_line(summary: Mapping[str, Any]) -> str:
 def basis_text(claim: Claim) -> str:
     if claim.basis == "relation":
         return f"its relation to {claim.evidence['from']}"
-    return str(claim.evidence.get("by", _BASES.get(claim.basis, claim.basis)))
+    return _BASES.get(claim.basis, claim.basis)
 
 
-def result_line(result: Result) -> str:
+def result_line(result: Result, as_formula: bool = False) -> str:
     notes = [f"upper bound by {basis_text(result.upper_claim)}"] if result.upper_claim else []
     notes += [result.obstacle] if result.obstacle else []
-    return printable(f"{result}" + (f"  ({'; '.join(notes)})" if notes else ""))
+    return printable(
+        f"{result.summary if as_formula else result}" + (f"  ({'; '.join(notes)})" if notes else "")
+    )
+
+
+def results_text(summary: Mapping[str, Any], results: Sequence[Result], as_formulas: bool = False) -> str:
+    """The results, and then each small witness as a tree."""
+    from dimcheck.render.tree_text import witness_text
+
+    lines = [class_line(summary), *(result_line(result, as_formulas) for result in results)]
+    most_leaves = 16 if len(results) == 1 else 8
+    for result in results:
+        if result.lower and result.witness is not None and len(result.witness.concepts) <= most_leaves:
+            lines += ["", f"{result.kind} >= {result.lower}:", witness_text(result.witness)]
+    return "\n".join(lines)
+
+
+def certificate_text(summary: Mapping[str, Any], claims: Sequence[Claim], results: Sequence[Result]) -> str:
+    """What a verified certificate proves, and what that rests on."""
+    lines = [f"  {claim}, by {basis_text(claim)}" for claim in claims]
+    proved = "; ".join(result.summary for result in results) or "the rates"
+    return "\n".join([class_line(summary), *map(printable, [f"verified: {proved}", *lines])])

@@ -20,17 +20,27 @@ POLL_SECONDS = 0.02
 class Deadline:
     """A moment to stop at. It never outlasts the deadline that encloses it."""
 
-    def __init__(self, seconds: float, enclosing: Deadline | None) -> None:
+    def __init__(self, seconds: float, enclosing: Deadline | None, is_share: bool = False) -> None:
         self._end = time.monotonic() + seconds
         self._enclosing = enclosing
+        self._is_share = is_share
 
     def remaining(self) -> float:
         own = max(0.0, self._end - time.monotonic())
         return own if self._enclosing is None else min(own, self._enclosing.remaining())
 
+    def remaining_without_shares(self) -> float:
+        own = math.inf if self._is_share else max(0.0, self._end - time.monotonic())
+        return own if self._enclosing is None else min(own, self._enclosing.remaining_without_shares())
+
     def cancel(self) -> None:
         """Expires now. Safe from a signal handler and from any thread."""
         self._end = -math.inf
+
+
+class _WholeTime(Deadline):
+    def remaining(self) -> float:
+        return self.remaining_without_shares()
 
 
 _current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
@@ -57,7 +67,14 @@ def time_limit(seconds: float | None) -> Iterator[Deadline]:
 @contextmanager
 def time_share(fraction: float, at_most: float = math.inf) -> Iterator[Deadline]:
     """Runs the block for a fraction of the time that is left."""
-    with _running_under(Deadline(min(time_left() * fraction, at_most), _current.get())) as deadline:
+    with _running_under(Deadline(min(time_left() * fraction, at_most), _current.get(), True)) as deadline:
+        yield deadline
+
+
+@contextmanager
+def whole_time() -> Iterator[Deadline]:
+    """Sets the enclosing shares aside, for a step that all of them need. Limits still apply."""
+    with _running_under(_WholeTime(math.inf, _current.get())) as deadline:
         yield deadline
 
 

@@ -13,6 +13,21 @@ from dimcheck.errors import InputError
 PathLike = str | os.PathLike[str]
 
 
+def check_writable(path: PathLike, sparing: PathLike | None = None) -> None:
+    """Refuses, before any work, an output that cannot be written or that is the input `sparing`."""
+    if os.path.isdir(path) or not Path(path).resolve().parent.is_dir():
+        raise InputError(
+            f"cannot write {path}: {'it is a' if os.path.isdir(path) else 'there is no such'} folder"
+        )
+    if (
+        sparing is not None
+        and os.path.isfile(path)
+        and os.path.isfile(sparing)
+        and os.path.samefile(path, sparing)
+    ):
+        raise InputError(f"{path} is the input; write to another file")
+
+
 @contextmanager
 def atomic_writer(path: PathLike) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` only if the block finishes."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dimcheck.errors import InputError
+from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MAX_CERTIFICATE_BYTES
 from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.structures.claim import Claim, Side
@@ -38,6 +38,18 @@ class Certificate:
         """The bounds stated for a kind; by default for that of the last claim, which is the subject."""
         return Result.from_claims(kind_named(kind).name if kind else self.claims[-1].kind, self.claims)
 
+    def improves_on(self, other: Certificate) -> bool:
+        """Whether this states a stronger bound on the other's subject."""
+        theirs = other.result()
+        mine = Result.from_claims(theirs.kind, self.claims)
+        has_lower_ceiling = mine.upper is not None and (theirs.upper is None or mine.upper < theirs.upper)
+        return has_lower_ceiling or (mine.infinite, mine.lower) > (theirs.infinite, theirs.lower)
+
+    def joined(self, other: Certificate) -> Certificate:
+        """This certificate, with the other's claims if they add to it."""
+        adds = self.claims[-1].kind != other.claims[-1].kind or other.improves_on(self)
+        return Certificate(self.class_hash, self.reading, self.claims + other.claims) if adds else self
+
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
@@ -61,7 +73,10 @@ class Certificate:
         return cls(field(document, "class_hash", str), field(document, "class", dict), claims)
 
     def save(self, path: PathLike) -> None:
-        write_atomically(path, json.dumps(self.to_json(), ensure_ascii=False) + "\n")
+        content = (json.dumps(self.to_json(), ensure_ascii=False) + "\n").encode(errors="backslashreplace")
+        if len(content) > MAX_CERTIFICATE_BYTES:
+            raise Undecided(f"the certificate would be over the limit of {MAX_CERTIFICATE_BYTES:,} bytes")
+        write_atomically(path, content)
 
     @classmethod
     def load(cls, path: PathLike) -> Certificate:
@@ -72,12 +87,9 @@ def read_evidence(path: PathLike) -> str:
     """The text of a certificate or a hand-written tree."""
     try:
         with open(path, "rb") as file:
-            data = b"".join(
-                chunk
-                for _, chunk in zip(range(MAX_CERTIFICATE_BYTES >> 20), iter(lambda: file.read(2**20), b""))
-            )
-            if file.read(1):
-                raise InputError(f"{path} is over the limit of {MAX_CERTIFICATE_BYTES:,} bytes")
+            data = file.read(MAX_CERTIFICATE_BYTES + 1)
+        if len(data) > MAX_CERTIFICATE_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_CERTIFICATE_BYTES:,} bytes")
         return data.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

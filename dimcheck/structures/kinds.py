@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -35,6 +35,11 @@ class Kind:
 
     def __reduce__(self) -> tuple[Callable[[str], Kind], tuple[str]]:
         return kind_named, (self.name,)
+
+    @property
+    def asks_in_order(self) -> bool:
+        """Whether all of a witness's instances form one sequence, which couples its subtrees."""
+        return self.indifferent or self.family == "branching"
 
     def depth_of(self, witness: Witness) -> int:
         """The depth that a witness of this kind proves."""
@@ -104,3 +109,11 @@ def kind_named(name: str | Kind) -> Kind:
     if match := re.fullmatch(r"(indifferent-)?shape:(\d{1,4}(?:,\d{1,4})*)", key.replace(" ", "")):
         return shape_kind([int(size) for size in match[2].split(",")], bool(match[1]))
     raise InputError(f"unknown kind {name!r}; the kinds are {', '.join(KINDS)}, and shapes such as shape:2,2")
+
+
+def kinds_for(names: Iterable[str | Kind], backend: str) -> list[Kind]:
+    """The named kinds, each once, provided that the back end serves them all."""
+    kinds = list(dict.fromkeys(map(kind_named, names)))
+    for kind in kinds:
+        kind.check_backend(backend)
+    return kinds

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any, NoReturn
 
 from dimcheck.errors import Undecided
@@ -53,6 +54,17 @@ class Result:
             raise Undecided(str(self), self)
         return float("inf") if self.infinite else self.lower
 
+    @property
+    def summary(self) -> str:
+        """The bounds as a formula."""
+        if self.decided:
+            return str(self)
+        return (
+            f"{self.kind} >= {self.lower}"
+            if self.upper is None
+            else f"{self.lower} <= {self.kind} <= {self.upper}"
+        )
+
     def settles(self, at_least: int | None = None, at_most: int | None = None) -> bool | None:
         """Whether the depth lies in this range; None if the bounds leave that open."""
         lower = float("inf") if self.infinite else self.lower
@@ -82,3 +94,7 @@ class Result:
         if with_witness and self.witness is not None:
             document["witness"] = witness_to_json(self.witness)
         return document
+
+    def _repr_html_(self) -> str:
+        picture: str = import_module("dimcheck.render.notebook").result_html(self)
+        return picture

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Protocol
 
 from dimcheck.classes.labels import Label
@@ -21,8 +22,16 @@ class Labelling(Protocol):
         ...
 
 
+class _Pictured:
+    """Shows itself in a notebook."""
+
+    def _repr_svg_(self) -> str:
+        picture: str = import_module("dimcheck.render.notebook").witness_svg(self)
+        return picture
+
+
 @dataclass(frozen=True)
-class Tree:
+class Tree(_Pictured):
     """A tree of any shape; `structures.shape` explains forks and positions."""
 
     shape: Shape
@@ -60,7 +69,7 @@ class Tree:
 
 
 @dataclass(frozen=True)
-class ShatteredSet:
+class ShatteredSet(_Pictured):
     """Instances, and the concepts whose `rows` on them show that the set is shattered.
 
     For `natarajan` and `graph` there are 2^d concepts, and the bits of j, highest first, say where the

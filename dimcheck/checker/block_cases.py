@@ -1,0 +1,199 @@
+"""Checks a case analysis for a plain tree.
+
+A *lemma* says that a version space has no tree from some level down. It names the version space by a
+path of columns and labels, and lists the blocks that counting does not rule out there. Each such block
+must fail through lemmas of the next depth. The root is the lemma of the empty path.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+
+from dimcheck.checker.case_forest import Forest, label_sets, read_forest
+from dimcheck.classes.cells import UNDEFINED, Cells, SparseCells
+from dimcheck.errors import Rejected
+from dimcheck.runtime.deadline import check_time
+from dimcheck.structures.fields import malformed
+from dimcheck.structures.reduction import minority_counts
+from dimcheck.structures.shape import Shape
+
+Span = tuple[int, int]
+Branches = int | list[Any]
+"""A version space, or the branches of a fork that could still be used."""
+
+
+def check_plain_cases(cells: Cells, shape: Shape, cases: memoryview[int], lemmas: memoryview[int]) -> None:
+    analysis = _Analysis(cells, shape)
+    analysis.read_lemmas(lemmas)
+    analysis.check_lemma(analysis.all_rows, 0, cases, analysis.columns)
+
+
+class _Analysis:
+    def __init__(self, cells: Cells, shape: Shape) -> None:
+        self.height, self.width = cells.shape
+        self.all_rows = (1 << self.height) - 1
+        self.levels = sum(shape)
+        self.block_at = dict(zip(accumulate(shape, initial=0), shape))
+        self.columns: list[int] = np.flatnonzero(minority_counts(cells)).tolist()
+        self.sets = cache(lambda column: label_sets(cells, column))
+        sparse = isinstance(cells, SparseCells)
+        self.is_binary = sparse or cells.codes.max(initial=0) < 2
+        self.is_total = sparse or UNDEFINED not in cells.codes
+        self.unchecked: dict[tuple[int, bytes], memoryview[int]] = {}
+        self.checked: set[tuple[int, bytes]] = set()
+
+    def key(self, rows: int, level: int) -> tuple[int, bytes]:
+        packed = rows.to_bytes((rows.bit_length() + 7) // 8, "little")
+        return level, packed if len(packed) < 32 else hashlib.sha256(packed).digest()
+
+    def read_lemmas(self, numbers: memoryview[int]) -> None:
+        at = 0
+        while at < len(numbers):
+            check_time()
+            level, count = numbers[at], numbers[at + 1] if at + 1 < len(numbers) else -1
+            cases = at + 2 + 2 * level
+            if level not in self.block_at or count < 0 or cases + 2 * count > len(numbers):
+                raise malformed("a lemma is cut short, or has an impossible level")
+            rows = self.all_rows
+            for column, code in zip(numbers[at + 2 : cases : 2], numbers[at + 3 : cases : 2]):
+                if not (0 <= column < self.width and 0 <= code < len(sets := self.sets(column))):
+                    raise malformed("a lemma names a column or label that does not exist")
+                rows &= sets[code]
+            at = cases + 2 * count
+            self.unchecked[self.key(rows, level)] = numbers[cases:at]
+
+    def check_lemma(self, rows: int, level: int, cases: memoryview[int], columns: list[int]) -> None:
+        """`columns` holds every column that splits the rows."""
+        check_time()
+        block = self.block_at[level]
+        if level and level + block < self.levels:
+            columns = [x for x in columns if rows & self.sets(x)[0] != rows != rows & self.sets(x)[1]]
+        if block == 1:
+            for column in self.cutting(rows, columns, 1 << (self.levels - level - 1)):
+                self.close(rows, level, [column], columns)
+            return
+        forest = read_forest(cases, self.width)
+        walk = _Walk(self, rows, level, forest, columns)
+        if self.is_binary:
+            walk.sets([rows], [], columns, forest.everything)
+        else:
+            walk.sequences(rows, [], forest.everything)
+
+    def cutting(self, rows: int, columns: Sequence[int], need: int) -> list[int]:
+        """The columns that have two labels with `need` of these rows each."""
+        sets = self.sets
+        if not self.is_binary:
+            return [x for x in columns if len([1 for s in sets(x) if (rows & s).bit_count() >= need]) > 1]
+        most = rows.bit_count() - need
+        columns = [x for x in columns if need <= (rows & sets(x)[1]).bit_count() <= most]
+        return columns if self.is_total else [x for x in columns if (rows & sets(x)[0]).bit_count() >= need]
+
+    def close(self, rows: int, level: int, block: list[int], columns: list[int]) -> None:
+        if not self.fails(rows, level, block, columns):
+            raise Rejected(f"a case at level {level} is left open: columns {block}")
+
+    def fails(self, rows: int, level: int, block: list[int], columns: list[int]) -> bool:
+        """Whether the lemmas show that no tree goes on from these rows with the rest of a block."""
+        if not block:
+            key = self.key(rows, level)
+            if key in self.unchecked:
+                self.check_lemma(rows, level, self.unchecked.pop(key), columns)
+                self.checked.add(key)
+            return key in self.checked
+        need = 1 << (self.levels - level - 1)
+        parts = sorted(
+            (part for s in self.sets(block[0]) if (part := rows & s).bit_count() >= need), key=int.bit_count
+        )
+        standing = len(parts)
+        for part in parts:
+            if standing > 1 and self.fails(part, level + 1, block[1:], columns):
+                standing -= 1
+        return standing < 2
+
+
+class _Walk:
+    """The blocks of one lemma."""
+
+    def __init__(
+        self, analysis: _Analysis, rows: int, level: int, forest: Forest, columns: list[int]
+    ) -> None:
+        self.analysis, self.rows, self.level, self.forest, self.columns = (
+            analysis,
+            rows,
+            level,
+            forest,
+            columns,
+        )
+        self.block = analysis.block_at[level]
+
+    def need(self, chosen: list[int]) -> int:
+        return 1 << (self.analysis.levels - self.level - len(chosen) - 1)
+
+    def sets(self, cells: list[int], chosen: list[int], pool: list[int], span: Span) -> None:
+        """Binary blocks that add columns of the pool to those chosen, which cut the rows into `cells`.
+
+        Order does not matter, and every column to come must cut each cell well enough already. So
+        either too few do, or all are listed, and a block is then covered by its last listed column.
+        """
+        check_time()
+        left, need = self.block - len(chosen), self.need(chosen)
+        cases = list(self.forest.cases(span))
+        listed = [column for column, _ in cases]
+        unlisted = list(set(pool).difference(listed)) if cases else pool
+        harmless = 0 if cases else left - 1
+        for cell in cells:
+            if len(unlisted) <= harmless:
+                break
+            unlisted = self.analysis.cutting(cell, unlisted, need)
+        if len(unlisted) > harmless:
+            raise Rejected(f"a case at level {self.level} is missing: columns {[*chosen, unlisted[0]]}")
+        for index in range(left - 1, len(cases)):
+            column, below = cases[index]
+            if left == 1:
+                self.analysis.close(self.rows, self.level, [*chosen, column], self.columns)
+            else:
+                parts = [cell & s for cell in cells for s in self.analysis.sets(column)]
+                self.sets(sorted(parts, key=int.bit_count), [*chosen, column], listed[:index], below)
+
+    def sequences(self, branches: Branches, chosen: list[int], span: Span) -> None:
+        """Multiclass blocks that start with the chosen columns. Every possible next column is listed."""
+        check_time()
+        need, cases = self.need(chosen), dict(self.forest.cases(span))
+        unlisted = [x for x in self.columns if x not in cases and x not in chosen]
+        if missing := self.possible(branches, unlisted, need):
+            raise Rejected(f"a case at level {self.level} is missing: columns {[*chosen, missing[0]]}")
+        for column, below in cases.items():
+            if len(chosen) + 1 == self.block:
+                self.analysis.close(self.rows, self.level, [*chosen, column], self.columns)
+            else:
+                self.sequences(self.cut(branches, column, need), [*chosen, column], below)
+
+    def possible(self, branches: Branches, columns: list[int], need: int) -> list[int]:
+        """The columns that cut both ends of some fork, or the one version space, well enough."""
+        if isinstance(branches, int):
+            return self.analysis.cutting(branches, columns, need)
+        once: list[int] = []
+        twice: list[int] = []
+        for index, branch in enumerate(branches):
+            asked = once if index == len(branches) - 1 else columns
+            if asked:
+                good = self.possible(branch, asked, need)
+                twice += [x for x in good if x in once and x not in twice]
+                once = once + [x for x in good if x not in once]
+        return twice
+
+    def cut(self, branches: Branches, column: int, need: int) -> list[Branches]:
+        """The branches after one more column; empty if fewer than two are left."""
+        kept: list[Branches]
+        if isinstance(branches, int):
+            parts = [part for s in self.analysis.sets(column) if (part := branches & s).bit_count() >= need]
+            kept = [*sorted(parts, key=int.bit_count)]
+        else:
+            kept = [fork for branch in branches if (fork := self.cut(branch, column, need))]
+        return kept if len(kept) > 1 else []

@@ -1,0 +1,66 @@
+"""What the checkers of case analyses share: the forest of cases, and sets of rows as integers."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimcheck.classes.cells import Cells, SparseCells
+from dimcheck.runtime.deadline import check_time
+from dimcheck.structures.fields import malformed
+
+
+@dataclass(frozen=True)
+class Forest:
+    """Cases in preorder. A span of them is a range of indices: a case's descendants, or all cases."""
+
+    columns: Sequence[int]
+    ends: Sequence[int]
+    """For each case, the index after its last descendant."""
+
+    @property
+    def everything(self) -> tuple[int, int]:
+        return 0, len(self.columns)
+
+    def cases(self, span: tuple[int, int]) -> Iterator[tuple[int, tuple[int, int]]]:
+        """The column of each topmost case in the span, with the span of its descendants."""
+        at, stop = span
+        while at < stop:
+            yield self.columns[at], (at + 1, self.ends[at])
+            at = self.ends[at]
+
+
+def read_forest(numbers: memoryview[int], width: int) -> Forest:
+    """From pairs of a depth and a column."""
+    if len(numbers) % 2:
+        raise malformed("a case lacks its column")
+    depths, columns = numbers[::2], numbers[1::2]
+    ends = np.full(len(depths), len(depths), np.int32).data
+    ancestors: list[int] = []
+    for index, depth in enumerate(depths):
+        if not (0 <= depth <= len(ancestors) and 0 <= columns[index] < width):
+            raise malformed("a case has an impossible depth or column")
+        while len(ancestors) > depth:
+            ends[ancestors.pop()] = index
+        ancestors.append(index)
+        if not index & 0xFFFF:
+            check_time()
+    return Forest(columns, ends)
+
+
+def as_integer(bits: np.ndarray) -> int:
+    return int.from_bytes(np.packbits(bits, bitorder="little").tobytes(), "little")
+
+
+def label_sets(cells: Cells, column: int) -> list[int]:
+    """By code, the rows with that label in the column, as the bits of an integer. At least two."""
+    check_time()
+    if isinstance(cells, SparseCells):
+        codes = np.zeros(cells.shape[0], np.int8)
+        by_column = cells.transposed
+        codes[by_column.members[by_column.starts[column] : by_column.starts[column + 1]]] = 1
+    else:
+        codes = cells.codes[:, column]
+    return [as_integer(codes == code) for code in range(max(int(codes.max()) + 1, 2))]

@@ -1,0 +1,56 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from dimcheck.cli.options import engine_options, json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.reading import class_argument
+from dimcheck.cli.session import UNDECIDED, session
+
+
+@click.command("depth")
+@class_argument
+@click.option("--kind", "kinds", multiple=True, metavar="K", help="Repeatable. Default: the five tree kinds.")
+@shape_options
+@engine_options
+@timeout_option
+@json_option
+def command(
+    source: str,
+    kinds: tuple[str, ...],
+    shape: str | None,
+    indifferent: bool,
+    backend: str,
+    jobs: int,
+    scheduler: str | None,
+    timeout: float,
+    as_json: bool,
+    **reader_options: Any,
+) -> int:
+    """Exact depths, each with a checked witness.
+
+    The kinds are littlestone, lcl, lcll, indifferent-littlestone, indifferent-lcll, branching, vc,
+    natarajan, graph and ds.
+    """
+    with session(timeout, as_json) as run:
+        from dimcheck.api.sources import ledger_for
+        from dimcheck.engines.engine import Settings
+        from dimcheck.engines.ledger import Goal
+        from dimcheck.render.text import results_text
+        from dimcheck.structures.kinds import TREE_KINDS, kinds_for
+
+        wanted = kinds_for(kinds_asked(kinds, shape, indifferent) or TREE_KINDS, backend)
+        H = run.load(source, **reader_options)
+        ledger = ledger_for(H, Settings(backend, False, jobs, scheduler))
+        ledger.pursue([Goal(kind) for kind in wanted])
+        results = [ledger.result(kind) for kind in wanted]
+        run.emit(
+            lambda: {"class": H.summary(), "results": [result.to_json() for result in results]},
+            lambda: results_text(H.summary(), results),
+        )
+        if all(result.decided for result in results):
+            return 0
+        if ledger.death:
+            raise ledger.death
+        return UNDECIDED

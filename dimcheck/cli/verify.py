@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from dimcheck.cli.options import json_option, timeout_option
+from dimcheck.cli.reading import class_argument
+from dimcheck.cli.session import session
+from dimcheck.errors import Rejected
+
+
+@click.command("verify")
+@class_argument
+@click.argument("path", metavar="CERT")
+@click.option("--exactly", type=click.IntRange(min=0), metavar="D", help="Require that this depth follows.")
+@click.option("--at-least", type=click.IntRange(min=0), metavar="D", help="Require this lower bound.")
+@click.option("--at-most", type=click.IntRange(min=0), metavar="D", help="Require this upper bound.")
+@click.option("--kind", metavar="K", help="The kind that D is about (default: the certificate's own).")
+@timeout_option
+@json_option
+def command(
+    source: str,
+    path: str,
+    exactly: int | None,
+    at_least: int | None,
+    at_most: int | None,
+    kind: str | None,
+    timeout: float,
+    as_json: bool,
+    **reader_options: Any,
+) -> int:
+    """Check a certificate or a hand-written tree."""
+    with session(timeout, as_json) as run:
+        from dimcheck.api.certificates import verify
+        from dimcheck.render.text import certificate_text, class_line
+        from dimcheck.structures.certificate import RATE_KINDS
+
+        H = run.load(source, **reader_options)
+        try:
+            verified = verify(
+                H, path, kind=kind, exactly=exactly, at_least=at_least, at_most=at_most, timeout=None
+            )
+        except Rejected as error:
+            rejection = {"class": H.summary(), "verified": False, "reason": str(error)}
+            run.emit(lambda: rejection, lambda: f"{class_line(H.summary())}\nrejected")
+            raise
+        results = [verified.result(name) for name in verified.kinds if name not in RATE_KINDS]
+        run.emit(
+            lambda: {
+                "class": H.summary(),
+                "verified": True,
+                "results": [result.to_json(with_witness=False) for result in results],
+                "claims": [{"kind": c.kind, c.side: c.value, "basis": c.basis} for c in verified.claims],
+            },
+            lambda: certificate_text(H.summary(), verified.claims, results),
+        )
+        return 0

@@ -1,0 +1,142 @@
+"""The search back end: bitset kernels with counting bounds, memo tables and reductions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import count
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dimcheck.checker.cases import VERSION as CASES_VERSION
+from dimcheck.classes.cells import Ints
+from dimcheck.classes.table import ConceptClass
+from dimcheck.engines.engine import Settings
+from dimcheck.engines.kernels import basics, schedules
+from dimcheck.engines.layout import TreeLayout, schedule_problem
+from dimcheck.engines.tasks import Outcome, Task, dive, exhaust, first_look
+from dimcheck.errors import Undecided
+from dimcheck.structures.claim import UNRECORDED, Claim
+from dimcheck.structures.fields import pack
+from dimcheck.structures.kinds import Kind
+from dimcheck.structures.reduction import (
+    Subtable,
+    lacks_close_pairs,
+    least_minority,
+    minority_counts,
+    reduced,
+)
+from dimcheck.structures.shape import leaf_count, nodes, position_count
+from dimcheck.structures.witness import build_tree
+
+_DIVE_FUEL = 30_000_000
+_MOST_SCHEDULE_CELLS = 2**25
+_MOST_SCHEDULE_LEVELS = 12
+_MOST_PAIR_CELLS = 2**28
+
+_layouts: WeakKeyDictionary[ConceptClass, TreeLayout] = WeakKeyDictionary()
+
+
+def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+    if kind.family == "set":
+        from dimcheck.engines import shattered_sets
+
+        return shattered_sets.decide(H, kind, depth, settings)
+    claim = decide_quickly(H, kind, depth, settings)
+    return claim or decide_fully(H, kind, depth, settings)
+
+
+def decide_quickly(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim | None:
+    """What a fixed, small amount of work settles. The same input gives the same witness."""
+    table, shape = Subtable.whole(H.cells), kind.shape(depth)
+    if kind.asks_in_order:
+        table = _schedule_table(H, kind, depth)
+        problem, dives = schedule_problem(table.cells.codes, kind, depth), _restarts()
+    else:
+        if H not in _layouts:
+            _layouts[H] = TreeLayout(H.cells)
+        problem, dives = _layouts[H].problem(shape), _widenings()
+    is_whole = table.cells is H.cells
+    outcome = first_look(problem, settings.prove)
+    if outcome.answer is None:
+        outcome = dive(problem, dives, _DIVE_FUEL + 100 * len(problem.table))
+    if outcome.answer or (outcome.answer is False and is_whole):
+        return _claim(H, kind, depth, table, outcome, settings, is_reduced=False)
+    if (
+        kind.indifferent
+        and len(H) ** 2 * len(H.instances) <= _MOST_PAIR_CELLS
+        and lacks_close_pairs(H.codes, shape)
+    ):
+        return Claim.refuted(kind.name, depth, "cases", version=CASES_VERSION, pairs=True)
+    return None
+
+
+def decide_fully(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+    shape = kind.shape(depth)
+    table = reduced(H.cells, least_minority(shape))
+    if len(table.rows) < leaf_count(shape):
+        return _claim(H, kind, depth, table, Outcome(False), settings, is_reduced=True)
+    if not kind.asks_in_order:
+        problem = TreeLayout(table.cells).problem(shape)
+    elif len(table.rows) * len(table.columns) <= _MOST_SCHEDULE_CELLS:
+        problem = schedule_problem(table.cells.codes, kind, depth)
+    else:
+        raise Undecided(f"the class is too large for a complete search for {kind.name}")
+    return _claim(H, kind, depth, table, exhaust(problem, settings), settings, is_reduced=True)
+
+
+def _widenings() -> Iterator[Task]:
+    width = 1
+    while True:
+        yield Task(width=width)
+        width += 1 + width // 3
+
+
+def _restarts() -> Iterator[Task]:
+    """An early mistake is not mended by backtracking from the end of a long sequence, so start anew."""
+    yield Task(width=1)
+    for seed in count():
+        yield Task(_DIVE_FUEL // 16, width=2 + seed % 2, patch=((schedules.SEED, seed),))
+
+
+def _schedule_table(H: ConceptClass, kind: Kind, depth: int) -> Subtable:
+    """The class or, if it is large, its most even columns, which can hold a witness but refute nothing."""
+    shape, table = kind.shape(depth), Subtable.whole(H.cells)
+    if kind.indifferent and sum(shape) > _MOST_SCHEDULE_LEVELS:
+        raise Undecided(f"the search takes indifferent trees of at most {_MOST_SCHEDULE_LEVELS} levels")
+    width = min(max(2**20 // len(H), 8 * position_count(shape)), _MOST_SCHEDULE_CELLS // len(H))
+    if width >= len(H.instances):
+        return table
+    most_even = np.argsort(-minority_counts(H.cells), kind="stable")[: max(width, 1)]
+    return table.keeping_columns(np.sort(most_even)).without_twin_rows()
+
+
+def _claim(
+    H: ConceptClass,
+    kind: Kind,
+    depth: int,
+    table: Subtable,
+    outcome: Outcome,
+    settings: Settings,
+    is_reduced: bool,
+) -> Claim:
+    if not outcome.answer:
+        if not settings.prove:
+            return Claim.refuted(kind.name, depth, UNRECORDED)
+        logs = {"cases": outcome.cases, "lemmas": outcome.lemmas}
+        packed = {name: pack(log.astype("<i4").tobytes()) for name, log in logs.items()}
+        return Claim.refuted(kind.name, depth, "cases", version=CASES_VERSION, reduced=is_reduced, **packed)
+    m, shape = outcome.memory, kind.shape(depth)
+    leaves = leaf_count(shape)
+    written = m[m[basics.WITNESS] :][: 2 * leaves]
+    asked = written[[node.fork << level for node in nodes(shape) for level in range(node.size)]]
+    sequence = m[m[schedules.SEQUENCE] :] if kind.asks_in_order else np.arange(len(table.columns))
+
+    def names(places: Ints) -> list[str]:
+        return [H.instances[column] for column in table.columns[sequence[places]].tolist()]
+
+    concepts = [H.concepts[row] for row in table.rows[written[leaves:]].tolist()]
+    order = names(np.unique(asked)) if kind.family == "branching" else None
+    return Claim.found(
+        kind.name, build_tree(H, shape, names(asked), concepts, indifferent=kind.indifferent, order=order)
+    )

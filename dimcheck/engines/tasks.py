@@ -1,0 +1,217 @@
+"""Driving a search kernel: a first look, dives for a witness, then the complete search, split into tasks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from dimcheck.classes.cells import Ints
+from dimcheck.engines.engine import Settings
+from dimcheck.engines.kernels import basics, memo
+from dimcheck.errors import Undecided
+from dimcheck.limits import MAX_PROOF_BYTES, MEMO_BYTES
+from dimcheck.runtime.native import Kernel, kernel_mode
+from dimcheck.runtime.pool import run_tasks
+
+_MOST_MEMORY_WORDS = 2**27
+_FIRST_LOOK_FUEL = 200_000
+_INTERPRETED_FUEL = 20_000  # About as long as loading a compiled kernel takes.
+_UNCOMPILED_FUEL = 2_000_000  # A small part of what compiling takes.
+_TASKS_PER_JOB = 64
+_CLUSTER_TASKS = 1024
+
+_kernels: dict[str, Kernel] = {}
+
+
+def kernel_named(name: str) -> Kernel:
+    if name not in _kernels:
+        entry = getattr(import_module(f"dimcheck.engines.kernels.{name}"), f"search_{name}")
+        _kernels.setdefault(name, Kernel(entry))
+    return _kernels[name]
+
+
+@dataclass(eq=False)
+class Problem:
+    """One question in the form that a kernel reads."""
+
+    kernel: str
+    memory: Ints
+    """The start of each task's memory."""
+    table: Ints
+    spare_words: int
+    """A guess at how much more memory a task needs; it grows if that is too little."""
+    can_slice: bool
+    """Whether a root case has cases of its own, which tasks can share out."""
+    _memos: dict[int, Ints] = field(default_factory=dict)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_memos": {}}
+
+    def shared_memo(self, size: int) -> Ints:
+        if size not in self._memos:
+            self._memos.setdefault(size, _new_memo(size))
+        return self._memos[size]
+
+
+@dataclass(frozen=True)
+class Task:
+    """One run of a kernel; `kernels.basics` explains the numbers."""
+
+    fuel: int = basics.UNLIMITED
+    width: int = 0
+    part: tuple[int, int] = (0, 2**40)
+    slices: int = 1
+    log_entries: int = 0
+    """Room for the proof; 0 if none is wanted."""
+    shares_memo: bool = False
+    patch: tuple[tuple[int, int], ...] = ()
+    """Further words of memory to set."""
+
+
+def _nothing() -> Ints:
+    return np.zeros(0, np.int32)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    answer: bool | None
+    """None if the fuel ran out."""
+    work: int = 0
+    root_cases: int = 0
+    memory: Ints = field(default_factory=_nothing)
+    """After a success, the part of memory that holds the witness."""
+    lemmas: Ints = field(default_factory=_nothing)
+    cases: Ints = field(default_factory=_nothing)
+
+
+def _new_memo(size: int) -> Ints:
+    """Its pages are touched, and so take memory, only as it grows."""
+    buckets = 1 << (size // (8 * memo.BUCKET_WORDS)).bit_length() - 1
+    table = np.zeros((buckets + 1) * memo.BUCKET_WORDS, np.int64)
+    table[memo.BUCKETS], table[memo.MOST_BUCKETS] = min(buckets, 256), buckets
+    return table
+
+
+def run_task(problem: Problem, task: Task) -> Outcome:
+    kernel = kernel_named(problem.kernel)
+    if task.fuel == basics.UNLIMITED:
+        kernel.compile()
+    while True:
+        start = len(problem.memory)
+        m = np.empty(start + problem.spare_words + 2, np.int64)
+        m[:start] = problem.memory
+        m[basics.FUEL], m[basics.WIDTH], m[basics.SLICES] = task.fuel, task.width, task.slices
+        m[basics.START], m[basics.END] = start, len(m) - 2
+        m[basics.PART_FROM], m[basics.PART_TO] = task.part
+        m[basics.PROVING], m[basics.LOG_BACK] = task.log_entries > 0, task.log_entries
+        for index, value in task.patch:
+            m[index] = value
+        log = np.empty(task.log_entries + 1, np.int32)
+        size = min(MEMO_BYTES, max(task.fuel // 4, 1024))
+        answer = kernel(
+            m, problem.table, problem.shared_memo(size) if task.shares_memo else _new_memo(size), log
+        )
+        if m[basics.HALT] != basics.OUT_OF_MEMORY:
+            break
+        if problem.spare_words >= _MOST_MEMORY_WORDS:
+            raise Undecided("the search needs more memory than its limit")
+        problem.spare_words = min(8 * problem.spare_words, _MOST_MEMORY_WORDS)
+        if task.shares_memo and task.log_entries:
+            raise _LemmasLost
+    if m[basics.HALT] == basics.OUT_OF_LOG:
+        raise ProofTooLarge
+    work, root_cases = max(0, task.fuel - int(m[basics.FUEL])), int(m[basics.ROOT_CASES])
+    if m[basics.HALT]:
+        return Outcome(None, work, root_cases)
+    if answer:
+        return Outcome(True, work, root_cases, m[:start].copy())
+    cases = log[m[basics.LOG_BACK] : task.log_entries][::-1].copy()
+    return Outcome(False, work, root_cases, _nothing(), log[: m[basics.LOG_FRONT]].copy(), cases)
+
+
+class ProofTooLarge(Undecided):
+    def __init__(
+        self, message: str = f"the case analysis is over the limit of {MAX_PROOF_BYTES:,} bytes"
+    ) -> None:
+        super().__init__(message)
+
+
+class _LemmasLost(Exception):
+    """A task started again, and the memo table holds facts that only its lost log proved."""
+
+
+def _run_limited(problem: Problem, task: Task) -> Outcome:
+    """Runs a task with limited fuel, interpreted if that ends sooner than getting the compiled kernel."""
+    kernel = kernel_named(problem.kernel)
+    if not kernel.is_compiled and kernel_mode() == "auto":
+        # Fuel is spent after the work, so a large table must not even be started on.
+        size = len(problem.memory) + len(problem.table)
+        for fuel in (_INTERPRETED_FUEL, _UNCOMPILED_FUEL):
+            if size <= fuel:
+                outcome = run_task(problem, replace(task, fuel=min(fuel, task.fuel)))
+                if outcome.answer is not None or task.fuel <= fuel:
+                    return outcome
+            if kernel.load():
+                break
+    kernel.compile()
+    return run_task(problem, task)
+
+
+def first_look(problem: Problem, prove: bool) -> Outcome:
+    """The complete search, on little fuel. It settles small questions."""
+    return _run_limited(problem, Task(_FIRST_LOOK_FUEL, log_entries=prove * 4 * _FIRST_LOOK_FUEL))
+
+
+def dive(problem: Problem, dives: Iterator[Task], fuel: int) -> Outcome:
+    """Tries incomplete searches in turn until one finds a witness, or the fuel is gone."""
+    for task in dives:
+        outcome = _run_limited(problem, replace(task, fuel=min(task.fuel, fuel)))
+        fuel -= outcome.work + 100_000
+        if outcome.answer or fuel <= 0:
+            break
+    return outcome if outcome.answer else Outcome(None)
+
+
+def exhaust(problem: Problem, settings: Settings) -> Outcome:
+    """The complete search. A refutation's logs are those of all tasks, in order."""
+    while True:
+        try:
+            return _exhaust(problem, settings)
+        except _LemmasLost:
+            problem = replace(problem, _memos={})
+
+
+def _exhaust(problem: Problem, settings: Settings) -> Outcome:
+    room = MAX_PROOF_BYTES // 4
+    # A worker that dies takes its log along, so on a cluster no proof may lean on another task's.
+    whole = Task(log_entries=settings.prove * room, shares_memo=not (settings.prove and settings.scheduler))
+    tasks = [whole]
+    if settings.jobs > 1 or settings.scheduler:
+        wanted = _CLUSTER_TASKS if settings.scheduler else _TASKS_PER_JOB * settings.jobs
+        counted = run_task(problem, Task(part=(0, 0)))
+        slices = -(-wanted // max(counted.root_cases, 1)) if problem.can_slice else 1
+        total = counted.root_cases * slices
+        count = max(1, min(wanted, total))
+        part = replace(whole, slices=slices, log_entries=whole.log_entries // settings.jobs)
+        tasks = [replace(part, part=(total * i // count, total * (i + 1) // count)) for i in range(count)]
+    outcomes: dict[int, Outcome] = {}
+    with closing(run_tasks(run_task, problem, tasks, settings.jobs, settings.scheduler)) as finished:
+        for index, outcome in finished:
+            if outcome.answer is not False:
+                return outcome
+            outcomes[index] = outcome
+            room -= len(outcome.lemmas) + len(outcome.cases)
+            if room < 0:
+                raise ProofTooLarge
+    ordered = [outcomes[index] for index in range(len(tasks))]
+    return Outcome(
+        False,
+        sum(outcome.work for outcome in ordered),
+        lemmas=np.concatenate([outcome.lemmas for outcome in ordered]),
+        cases=np.concatenate([outcome.cases for outcome in ordered]),
+    )

@@ -1,0 +1,146 @@
+"""Running a kernel: interpreted, or compiled once and then loaded from a cache."""
+
+from __future__ import annotations
+
+import ctypes
+import hashlib
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from types import FunctionType
+from typing import Any, cast
+
+from numpy.typing import NDArray
+
+from dimcheck.errors import InputError, InternalFault
+from dimcheck.runtime.deadline import POLL_SECONDS, check_time, time_left, whole_time
+from dimcheck.runtime.files import write_atomically
+from dimcheck.runtime.progress import report
+
+HALT = 0
+"""A kernel returns soon after this word of its first buffer stops being 0."""
+
+_COMPILE_SECONDS = 6.0
+
+
+def kernel_mode() -> str:
+    mode = os.environ.get("DIMCHECK_KERNELS", "auto")
+    if mode not in ("auto", "compiled", "interpreted"):
+        raise InputError(f"DIMCHECK_KERNELS is {mode!r}; use auto, compiled or interpreted")
+    return mode
+
+
+def _cache_folder() -> Path:
+    usual = os.path.join(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "dimcheck")
+    return Path(os.environ.get("DIMCHECK_CACHE") or usual)
+
+
+class Kernel:
+    """An entry point that takes buffers. It is interpreted until `load` or `compile` succeeds."""
+
+    def __init__(self, entry: Callable[..., int]) -> None:
+        self._entry = cast(FunctionType, entry)
+        self._native: Callable[..., int] | None = None
+        self._engine: object = None
+        self._lock = threading.Lock()
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._native is not None and kernel_mode() != "interpreted"
+
+    def load(self) -> bool:
+        """Takes the compiled kernel from the cache, if it is there."""
+        if self._native is None and self._can_compile():
+            with suppress(OSError):
+                stored = self._cache_file().read_bytes()
+                if hashlib.sha256(stored[32:]).digest() == stored[:32]:
+                    self._link(stored[32:])
+        return self.is_compiled
+
+    def compile(self) -> None:
+        """Loads or compiles the kernel, unless numba is absent or compiling could not end in time."""
+        if self.load() or not self._can_compile():
+            return
+        from dimcheck.runtime.child import run_in_child
+        from dimcheck.runtime.compiler import compile_kernel
+
+        with whole_time():
+            if time_left() < _COMPILE_SECONDS:
+                return
+            report("compiling the search for this machine; this happens once")
+            while not self._lock.acquire(timeout=POLL_SECONDS):
+                check_time()
+            try:
+                if self._native is None:
+                    code = run_in_child(compile_kernel, self._entry)
+                    self._link(code)
+                    with suppress(OSError, InputError):  # Without a cache, each run compiles.
+                        _cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+                        write_atomically(self._cache_file(), hashlib.sha256(code).digest() + code)
+            finally:
+                self._lock.release()
+
+    def __call__(self, *buffers: NDArray[Any]) -> int:
+        """Runs the kernel on a thread, which is halted at the deadline or by Ctrl-C."""
+        outcome: list[int | Exception] = []
+        done = threading.Event()
+
+        def work() -> None:
+            try:
+                if self._native is not None and self.is_compiled:
+                    outcome.append(self._native(*[buffer.ctypes.data for buffer in buffers]))
+                else:
+                    outcome.append(self._entry(*[buffer.data for buffer in buffers]))
+            except Exception as error:
+                outcome.append(error)
+            done.set()
+
+        check_time()
+        threading.Thread(target=work, daemon=True).start()
+        try:
+            while not done.wait(min(POLL_SECONDS, time_left())):
+                check_time()
+        except BaseException:
+            while not done.wait(0.001):
+                buffers[0][HALT] = 1
+            raise
+        if isinstance(outcome[0], Exception):
+            raise InternalFault(f"a search kernel failed: {outcome[0]!r}") from outcome[0]
+        return outcome[0]
+
+    def _can_compile(self) -> bool:
+        return kernel_mode() != "interpreted" and all(map(find_spec, ("numba", "llvmlite")))
+
+    def _cache_file(self) -> Path:
+        """Named after every source that goes into the code, and the processor that it is for."""
+        import llvmlite.binding as llvm
+
+        machine = llvm.get_process_triple(), llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+        digest = hashlib.sha256(repr(machine).encode())
+        here, home = Path(__file__), Path(self._entry.__code__.co_filename)
+        for source in [
+            here.with_name("words.py"),
+            here.with_name("compiler.py"),
+            *sorted(home.parent.glob("*.py")),
+        ]:
+            digest.update(source.read_bytes())
+        return _cache_folder() / f"{home.stem}-{digest.hexdigest()[:32]}.bin"
+
+    def _link(self, code: bytes) -> None:
+        import llvmlite.binding as llvm
+
+        from dimcheck.runtime.compiler import ENTRY_SYMBOL, target_machine
+
+        with _LINKING:
+            if self._native is None:
+                self._engine = engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+                engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+                engine.finalize_object()
+                form = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * self._entry.__code__.co_argcount)
+                self._native = form(engine.get_function_address(ENTRY_SYMBOL))
+
+
+_LINKING = threading.Lock()

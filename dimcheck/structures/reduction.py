@@ -1,0 +1,108 @@
+"""Removing the rows and columns that no tree needs. Trusted code: case analyses refer to what is left."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells
+from dimcheck.runtime.deadline import check_time
+from dimcheck.structures.shape import Shape, fork_positions
+
+
+@dataclass(frozen=True, eq=False)
+class Subtable:
+    """Some rows and columns of a class, in their order, with their codes unchanged."""
+
+    cells: Cells
+    rows: Ints
+    columns: Ints
+
+    @classmethod
+    def whole(cls, cells: Cells) -> Subtable:
+        return cls(cells, np.arange(cells.shape[0]), np.arange(cells.shape[1]))
+
+    def keeping_rows(self, kept: Ints) -> Subtable:
+        return (
+            self
+            if len(kept) == len(self.rows)
+            else Subtable(self.cells.take_rows(kept), self.rows[kept], self.columns)
+        )
+
+    def keeping_columns(self, kept: Ints) -> Subtable:
+        if len(kept) == len(self.columns):
+            return self
+        cells: Cells
+        if isinstance(self.cells, SparseCells):
+            cells = self.cells.transposed.take_rows(kept).transposed
+        else:
+            cells = DenseCells(np.ascontiguousarray(self.cells.columns(kept)))
+        return Subtable(cells, self.rows, self.columns[kept])
+
+    def without_twin_rows(self) -> Subtable:
+        return self.keeping_rows(_first_of_each(self.cells.row_keys()))
+
+
+def _first_of_each(keys: list[bytes]) -> Ints:
+    first = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
+    return np.sort(np.fromiter(first.values(), np.int64, len(first)))
+
+
+def minority_counts(cells: Cells) -> Ints:
+    """For each column, how many rows have a label other than its most common one."""
+    if isinstance(cells, SparseCells):
+        ones = np.bincount(cells.members, minlength=cells.width)
+        return np.minimum(ones, cells.shape[0] - ones)
+    counts = []
+    for column in np.ascontiguousarray(cells.codes.T):
+        check_time()
+        by_label = np.bincount(column[column != UNDEFINED], minlength=1)
+        counts.append(by_label.sum() - by_label.max())
+    return np.array(counts, np.int64)
+
+
+def reduced(cells: Cells, least: int) -> Subtable:
+    """Drops repeated rows, repeated columns, and columns with fewer than `least` minority rows.
+
+    A column can stand for its twin in any witness, and leaves differ on the tree's own columns.
+    """
+    table = Subtable.whole(cells)
+    for _ in range(3):
+        check_time()
+        size = table.cells.shape
+        table = table.keeping_columns(np.flatnonzero(minority_counts(table.cells) >= least))
+        if isinstance(table.cells, SparseCells):
+            keys = table.cells.transposed.row_keys()
+        else:
+            keys = [column.tobytes() for column in table.cells.codes.T]
+        table = table.keeping_columns(_first_of_each(keys)).without_twin_rows()
+        if table.cells.shape == size:
+            break
+    return table
+
+
+def least_minority(shape: Shape) -> int:
+    """A number of minority rows that every column of a tree has.
+
+    Each column of a node sorts the leaves below the node into pairs that differ there, and every pair
+    has a minority row. A node of the last depth has the fewest leaves.
+    """
+    return 1 << (shape[-1] - 1)
+
+
+def lacks_close_pairs(codes: Ints, shape: Shape) -> bool:
+    """Whether too few rows have a near twin for an indifferent tree.
+
+    Two sibling leaves differ at their fork's instance and agree on one instance for each position
+    before it. Leaves hold different rows, so the rows' best agreements must cover the leaves' needs.
+    """
+    positions = fork_positions(shape)
+    needs = np.repeat(sorted(positions[len(positions) // 2 :], reverse=True), 2)
+    best = []
+    for row in codes:
+        check_time()
+        same = ((codes == row) & (row != UNDEFINED)).sum(axis=1)
+        differs = ((codes != row) & (codes != UNDEFINED) & (row != UNDEFINED)).any(axis=1)
+        best.append(same[differs].max(initial=-1))
+    return len(best) < len(needs) or bool((np.sort(best)[::-1][: len(needs)] < needs).any())
