@@ -52,7 +52,8 @@ def compile_kernel(entry: FunctionType) -> bytes:
     passes = llvm.create_pass_builder(machine, tuning)
     for _ in range(2):
         passes.getModulePassManager().run(module, passes)
-    needed = [f.name for f in module.functions if f.is_declaration and not f.name.startswith("llvm.")]
+    symbols = [*module.functions, *module.global_variables]
+    needed = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
     if outside := [name for name in needed if name not in _C_LIBRARY]:
         raise InternalFault(f"the compiled kernel needs {', '.join(outside)}")
     code: bytes = machine.emit_object(module)
@@ -61,9 +62,9 @@ def compile_kernel(entry: FunctionType) -> bytes:
 
 def _without_python(assembly: str) -> str:
     """Turns numba's reporting of exceptions, which kernels never raise, into calls of `abort`."""
-    declaration = re.compile(r"^declare (.*@(?:numba_|Py)\w+\(.*\)).*$", re.MULTILINE)
+    declaration = r"^declare (.*@(?:numba_|Py)\w+\(.*\)).*$"
     stub = r"define internal \1 { call void @abort() unreachable }"
-    return declaration.sub(stub, assembly) + "\ndeclare void @abort()\n"
+    return re.sub(declaration, stub, assembly, flags=re.MULTILINE) + "\ndeclare void @abort()\n"
 
 
 def _signature(function: FunctionType) -> Any:

@@ -6,6 +6,7 @@ import ctypes
 import hashlib
 import os
 import threading
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from importlib.util import find_spec
@@ -45,6 +46,7 @@ class Kernel:
         self._entry = cast(FunctionType, entry)
         self._native: Callable[..., int] | None = None
         self._engine: object = None
+        self._has_failed = False
         self._lock = threading.Lock()
 
     @property
@@ -80,6 +82,9 @@ class Kernel:
                     with suppress(OSError, InputError):  # Without a cache, each run compiles.
                         _cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
                         write_atomically(self._cache_file(), hashlib.sha256(code).digest() + code)
+            except InternalFault as error:
+                self._has_failed = True
+                warnings.warn(f"the search is interpreted, and slow: {error}", RuntimeWarning, stacklevel=1)
             finally:
                 self._lock.release()
 
@@ -112,7 +117,8 @@ class Kernel:
         return outcome[0]
 
     def _can_compile(self) -> bool:
-        return kernel_mode() != "interpreted" and all(map(find_spec, ("numba", "llvmlite")))
+        is_wanted = kernel_mode() != "interpreted" and not self._has_failed
+        return is_wanted and all(map(find_spec, ("numba", "llvmlite")))
 
     def _cache_file(self) -> Path:
         """Named after every source that goes into the code, and the processor that it is for."""

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import itertools
 import math
+import re
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
@@ -159,7 +160,8 @@ def _until_answered(query: _Query, default_tried: bool) -> list[Model]:
     import z3
 
     z3.set_param("memory_max_size", _MEMORY_MEGABYTES)
-    strategies = list(_STRATEGIES if query.erratic else _STRATEGIES[:1])
+    only_reals = not re.search(r"Int\b|_int\b", query.text)  # nlsat knows nothing else.
+    strategies = list(_STRATEGIES[: 2 + only_reals if query.erratic else 1])
     if default_tried:
         strategies.append(strategies.pop(0))
     reason = ""
