@@ -14,10 +14,15 @@ from dimcheck.encodings.sets import encode_cube, encode_pseudo_cube
 from dimcheck.encodings.trees import encode_tree
 from dimcheck.encodings.values import Decoder, Values
 from dimcheck.errors import InputError
-from dimcheck.limits import MAX_CLAUSES
+from dimcheck.limits import MAX_CLAUSES, MAX_PROOF_BYTES
 from dimcheck.structures.kinds import Kind
 
 VERSION = 1
+
+# What fits in 2 GB of memory: in the solver, and in the proof checker.
+MOST_SOLVED_CLAUSES = min(MAX_CLAUSES, 6_000_000)
+MOST_PROVED_CLAUSES = min(MAX_CLAUSES, 2_500_000)
+MOST_PROOF_BYTES = min(MAX_PROOF_BYTES, 48 * 2**20)
 
 
 @dataclass(frozen=True)
@@ -27,8 +32,11 @@ class Problem:
     decode: Decoder
 
 
-def encode(H: ConceptClass, kind: Kind, depth: int, limit: int = MAX_CLAUSES) -> Problem:
-    """The problem for a depth from 1 to the counting bound. Raises TooLarge past `limit` clauses."""
+def encode(H: ConceptClass, kind: Kind, depth: int, limit: int = MAX_CLAUSES, plain: bool = False) -> Problem:
+    """The problem for a depth of 1 or more. Raises TooLarge past `limit` clauses.
+
+    With `plain`, it asks only for a tree of the kind's shape, without indifference or order.
+    """
     if kind.rounds is not None:
         raise InputError(f"{kind.name} has no CNF encoding")
     formula = Formula(limit)
@@ -39,5 +47,6 @@ def encode(H: ConceptClass, kind: Kind, depth: int, limit: int = MAX_CLAUSES) ->
     elif kind.family == "set":
         decode = encode_cube(formula, values, depth, two_labels=kind.name == "natarajan")
     else:
-        decode = encode_tree(formula, values, kind.shape(depth), kind.indifferent, kind.family == "branching")
+        indifferent, ordered = kind.indifferent and not plain, kind.family == "branching" and not plain
+        decode = encode_tree(formula, values, kind.shape(depth), indifferent, ordered)
     return Problem(formula, values, decode)

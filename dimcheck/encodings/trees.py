@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
 from dimcheck.encodings.formula import Formula
 from dimcheck.encodings.values import Decoder, Truth, Values, choose_concepts
-from dimcheck.structures.shape import Shape, fork_positions, leaf_count, nodes, position_count
+from dimcheck.structures.shape import Shape, fork_positions, leaf_count, leaves_below, nodes, position_count
 from dimcheck.structures.witness import Tree, build_tree
 
-_MOST_COUNTING_CLAUSES = 1_000_000
-_MOST_NEIGHBOURS = 32
+# Where implied clauses stop paying for themselves. These are part of the encoding's version.
+_MOST_COUNTING_CLAUSES = 300_000
+_COUNTED_POSITIONS = 20
+_CHAINED_POSITIONS = 8
+_MOST_CLOSE_PAIRS = 2000
+_MOST_PARTNERS = 64
 
 
 def encode_tree(formula: Formula, values: Values, shape: Shape, indifferent: bool, ordered: bool) -> Decoder:
@@ -30,8 +35,9 @@ def encode_tree(formula: Formula, values: Values, shape: Shape, indifferent: boo
     before = tree.settle_earlier_positions() if indifferent else None
     precedes = tree.order_forks() if ordered else None
     holds = choose_concepts(formula, values, tree.settled[tree.leaves :])
-    if before is not None:
-        tree.require_neighbours(holds)
+    if before is not None and (agreements := values.agreements()) is not None:
+        tree.require_neighbours(holds, agreements)
+        tree.chain_close_pairs(holds, before, agreements)
 
     def decode(truth: Truth) -> Tree:
         instances = values.instances(truth[tree.asks].argmax(axis=1))
@@ -51,6 +57,7 @@ class _TreeClauses:
     def __init__(self, formula: Formula, values: Values, shape: Shape) -> None:
         self.formula, self.values, self.shape = formula, values, shape
         self.leaves = leaf_count(shape)
+        formula.expect(self.leaves * max(values.height, values.count))
         self.asks = formula.variables(position_count(shape), values.width, meaning="asks[position, column]")
         settled = formula.variables(2 * self.leaves - 1, values.count, meaning="settled[vertex, value]")
         self.settled = np.concatenate([np.zeros_like(settled[:1]), settled])
@@ -104,7 +111,7 @@ class _TreeClauses:
         settle too, so each ban is stated at the lowest height where it holds.
         """
         formula, values = self.formula, self.values
-        labels, overlaps = values.labels, values.overlaps()
+        labels, overlaps = values.labels, values.overlaps(values.labels)
         columns, frequency = values.column[labels], values.frequency[labels]
         allowance = _MOST_COUNTING_CLAUSES
         for height in range(sum(self.shape), -1, -1):
@@ -134,34 +141,59 @@ class _TreeClauses:
         formula.add(-before[:-1], -asks)
         self._imply_label([before[self.position]], self.top)
         formula.add(-before[-1, values.column[values.holes]], -self.settled[self.leaves :, values.holes])
-        for position in range(max(2, len(asks) + 1 - 8), len(asks) + 1):
+        for position in range(max(2, len(asks) + 1 - _COUNTED_POSITIONS), len(asks) + 1):
             if values.width <= 4 * position:
                 formula.at_least(before[position], position)
         return before
 
-    def require_neighbours(self, holds: Ints) -> None:
+    def require_neighbours(self, holds: Ints, agreements: Ints) -> None:
         """Implied, in an indifferent tree: the leaves below a fork at position p agree on p columns.
 
-        So a leaf's concept needs enough others that close to it, and the two adjacent leaves that the
-        fork separates hold such a pair.
+        So a leaf's concept needs enough others that close to it, for each fork above it.
         """
-        formula, agreements = self.formula, self.values.agreements()
-        if agreements is None or len(agreements) < self.leaves:
-            return
-        np.fill_diagonal(agreements, -1)
         closest = -np.sort(-agreements, axis=1)
         lonely = np.zeros(holds.shape, bool)
-        for height in range(1, sum(self.shape) + 1):
+        for height in range(1, min(sum(self.shape) + 1, len(closest).bit_length())):
             above = (np.arange(self.leaves, 2 * self.leaves) >> height) - 1
             lonely |= closest[:, (1 << height) - 2] < self.position[above, None]
-        formula.add(-holds[lonely])
-        for fork, position in enumerate(self.position.tolist(), 1):
-            height = sum(self.shape) + 1 - fork.bit_length()
-            right = ((2 * fork + 1) << (height - 1)) - self.leaves
-            few = np.flatnonzero(closest[:, min(_MOST_NEIGHBOURS, len(closest) // 2)] < position)
-            concept, neighbour = np.nonzero(agreements[few] >= position)
-            pair = holds[right - 1 : right + 1]
-            formula.add_implied([pair[:, few]], pair[::-1, neighbour], concept)
+        self.formula.add(-holds[lonely])
+
+    def chain_close_pairs(self, holds: Ints, before: Ints, agreements: Ints) -> None:
+        """Implied, in an indifferent tree, through pair[p, i]: the i-th pair of concepts that agree on p
+        columns sits at the two adjacent leaves that the last fork at position p separates.
+
+        The pair agrees on the columns before p and not on p's. So it shares p agreements with the pair
+        for p + 1, and lacks one that the latter has. Late positions have few such pairs.
+        """
+        formula, values = self.formula, self.values
+        later: tuple[Ints, NDArray[np.float32]] | None = None
+        for position in range(len(self.asks) - 1, 0, -1)[:_CHAINED_POSITIONS]:
+            close = np.triu(agreements >= position)
+            if np.count_nonzero(close) > _MOST_CLOSE_PAIRS:
+                break
+            one, other = np.nonzero(close)
+            formula.expect(len(one) * values.width // _CHAINED_POSITIONS)
+            same = (values.table[one] == values.table[other]) & (values.code[values.table[one]] >= 0)
+            pair = formula.variables(len(one))
+            formula.add_any(pair)
+            fork = int(np.flatnonzero(self.position == position)[-1]) + 1
+            right = leaves_below(2 * fork + 1, sum(self.shape)).start
+            formula.add(-pair, holds[right - 1 : right + 1, one], holds[right - 1 : right + 1, other])
+            which, column = np.nonzero(~same)
+            formula.add(-pair[which], -before[position, column])
+            formula.add_implied([pair], self.asks[position, column], which)
+            agreed = same.astype(np.float32)
+            if later is not None:
+                shared = agreed @ later[1].T
+                fits = (shared >= position) & (shared < later[1].sum(axis=1))
+                self._require_partners(pair, later[0], fits)
+                self._require_partners(later[0], pair, fits.T)
+            later = pair, agreed
+
+    def _require_partners(self, choices: Ints, partners: Ints, fits: Truth) -> None:
+        few = fits.sum(axis=1) <= _MOST_PARTNERS
+        choice, partner = np.nonzero(fits[few])
+        self.formula.add_implied([choices[few]], partners[partner], choice)
 
     def order_forks(self) -> Ints:
         """The order of `branching`, through precedes[fork, fork], a total order of the forks.

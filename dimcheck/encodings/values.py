@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.encodings.formula import Formula
+from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.witness import Witness
 
 Truth = NDArray[np.bool_]
@@ -46,9 +47,12 @@ class Values:
         kept, ranked, codes = [], [], []
         seen = set()
         for x, cells in enumerate(H.codes.T):
-            found, first, inverse, counts = np.unique(cells, True, True, True)
+            check_time()
+            found, first, inverse, counts = np.unique(
+                cells, return_index=True, return_inverse=True, return_counts=True
+            )
             order = np.lexsort((first, counts, found < 0))
-            ranks = np.argsort(order).astype(np.int32)[inverse]
+            ranks = np.argsort(order).astype(np.min_scalar_type(len(order)))[inverse]
             labels = np.count_nonzero(found >= 0)
             if labels >= 2 and (key := (labels, ranks.tobytes())) not in seen:
                 seen.add(key)
@@ -56,7 +60,8 @@ class Values:
                 ranked.append(ranks)
                 codes.append(found[order])
         sizes = np.array([len(found) for found in codes], np.int32)
-        table = np.array(ranked, np.int32).reshape(len(kept), len(H)).T + (np.cumsum(sizes) - sizes)
+        table = np.array(ranked, np.int32).reshape(len(kept), len(H)).T
+        table += np.cumsum(sizes, dtype=np.int32) - sizes
         column = np.repeat(np.arange(len(kept)), sizes)
         return cls(H, np.array(kept, np.int64), table, column, np.concatenate([np.zeros(0, int), *codes]))
 
@@ -83,27 +88,32 @@ class Values:
 
     @cached_property
     def frequency(self) -> Ints:
-        return np.bincount(self.table.ravel(), minlength=self.count)
+        counts = (np.bincount(cells - cells.min()) for cells in self.table.T)
+        return np.concatenate([np.zeros(0, int), *counts])
 
-    def overlaps(self) -> Ints | None:
-        """For two labels, the number of concepts that have both. None if that table is too large."""
-        if max(len(self.labels), self.height) * len(self.labels) > _MOST_PAIRS:
+    def overlaps(self, labels: Ints) -> Ints | None:
+        """For two of these labels, the number of concepts that have both. None if that is too many."""
+        if max(len(labels), self.height) * len(labels) > _MOST_PAIRS:
             return None
-        has = self._incidence()
+        has = self._incidence(labels)
         return (has.T @ has).astype(np.int32)
 
     def agreements(self) -> Ints | None:
-        """For two concepts, the number of columns where they have the same label. None if too large."""
+        """For two concepts, the number of columns where they have the same label; -1 for one and itself.
+
+        None if there are too many.
+        """
         if max(len(self.labels), self.height) * self.height > _MOST_PAIRS:
             return None
-        has = self._incidence()
-        return (has @ has.T).astype(np.int32)
+        has = self._incidence(self.labels)
+        agreements = (has @ has.T).astype(np.int32)
+        np.fill_diagonal(agreements, -1)
+        return agreements
 
-    def _incidence(self) -> NDArray[np.float32]:
+    def _incidence(self, labels: Ints) -> NDArray[np.float32]:
         # Sums of at most 2^24 ones are exact in float32, in any order.
-        has = np.zeros((self.height, self.count), np.float32)
-        has[np.arange(self.height)[:, None], self.table] = 1
-        return has[:, self.labels]
+        has: Truth = self.table[:, self.column[labels]] == labels
+        return has.astype(np.float32)
 
     def instances(self, columns: Ints) -> list[str]:
         return [self.H.instances[x] for x in self.kept[columns].tolist()]

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
-from typing import Any
+from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.cnf import VERSION, Problem, encode
+from dimcheck.encodings.cnf import MOST_PROOF_BYTES, MOST_PROVED_CLAUSES, MOST_SOLVED_CLAUSES, VERSION, encode
 from dimcheck.encodings.formula import TooLarge
 from dimcheck.engines.engine import Settings
 from dimcheck.errors import Undecided
@@ -22,66 +22,101 @@ from dimcheck.structures.fields import pack
 from dimcheck.structures.kinds import Kind
 
 _SMALL_CLAUSES = 150_000
-_SMALL_BUDGETS = (500,) * 6
-_UNLIMITED = (-1,)
-_MOST_PROOF_BYTES = 64 * 2**20
-"""Checking takes about 25 bytes of memory for each byte of proof."""
+_SMALL_BUDGETS = (500,) * 4
+_FIRST_BUDGET = 8000
+_LAST_BUDGET = 1 << 30
+
+
+@dataclass(frozen=True)
+class _Question:
+    H: ConceptClass
+    kind: Kind
+    depth: int
+    prove: bool
 
 
 def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
     """Gives a small formula a few thousand conflicts here, and anything else a process of its own."""
-    claim = None
-    with suppress(TooLarge):
-        problem = encode(H, kind, depth, _SMALL_CLAUSES)
-        # On the main thread PySAT takes over SIGINT and jumps out of the solver, which can crash Python.
-        with ThreadPoolExecutor(1) as thread, time_limit(None) as deadline:
-            try:
-                claim = thread.submit(
-                    copy_context().run, _solve, problem, kind, depth, settings.prove, _SMALL_BUDGETS
-                ).result()
-            finally:
-                deadline.cancel()
-    return claim or run_in_child(_solve_to_the_end, H, kind, depth, settings.prove)
+    question = _Question(H, kind, depth, settings.prove)
+    # On the main thread PySAT takes over SIGINT and jumps out of the solver, which can crash Python.
+    with suppress(TooLarge), ThreadPoolExecutor(1) as thread, time_limit(None) as deadline:
+        try:
+            if claim := thread.submit(copy_context().run, _answer_quickly, question).result():
+                return claim
+        finally:
+            deadline.cancel()
+    return run_in_child(_answer, question)
 
 
-def _solve_to_the_end(H: ConceptClass, kind: Kind, depth: int, prove: bool) -> Claim:
-    claim = _solve(encode(H, kind, depth), kind, depth, prove, _UNLIMITED)
-    if claim is None:
-        raise Undecided("the SAT solver gave up")
-    return claim
-
-
-def _solve(problem: Problem, kind: Kind, depth: int, prove: bool, budgets: Iterable[int]) -> Claim | None:
-    """None if the budgets of conflicts run out. The deadline is looked at between them."""
-    from pysat.solvers import Cadical195
-
-    with Cadical195(with_proof=prove) as solver:
-        for clause in problem.formula.clauses():
-            solver.add_clause(clause)
-        for budget in budgets:
-            check_time()
-            solver.conf_budget(budget)
-            satisfiable = solver.solve_limited()
-            if satisfiable:
-                model = np.array(solver.get_model())
-                truth = np.zeros(problem.formula.variable_count + 1, bool)
-                truth[model[model > 0]] = True
-                return Claim.found(kind.name, problem.decode(truth))
-            if satisfiable is None:
-                continue
-            if not prove:
-                return Claim.refuted(kind.name, depth, UNRECORDED)
-            return Claim.refuted(kind.name, depth, "drat", encoding=VERSION, proof=pack(_proof(solver)))
+def _answer_quickly(question: _Question) -> Claim | None:
+    attempt = _Attempt(question, _SMALL_CLAUSES)
+    for budget in _SMALL_BUDGETS:
+        check_time()
+        if attempt.run(budget) is not None:
+            return attempt.claim()
     return None
 
 
-def _proof(solver: Any) -> bytes:
-    """CaDiCaL's binary DRAT, as it is: PySAT's `get_proof` can take longer to print it than the solve."""
-    import pysolvers
+def _answer(question: _Question) -> Claim:
+    """An indifferent or ordered tree is also a plain one, and the plain formula has more symmetry broken.
 
-    pysolvers.flushpr(solver.prfp)
-    solver.prfile.seek(0)
-    proof: bytes = solver.prfile.read(_MOST_PROOF_BYTES + 1)
-    if len(proof) > _MOST_PROOF_BYTES:
-        raise Undecided(f"the DRAT proof is over {_MOST_PROOF_BYTES >> 20} MB, too large to check")
-    return proof + b"a\0"  # The empty clause is left out when propagation alone finds it.
+    So that formula gets a fifth of the conflicts, for as long as it may yet be refuted.
+    """
+    limit = MOST_PROVED_CLAUSES if question.prove else MOST_SOLVED_CLAUSES
+    attempt, budget = _Attempt(question, limit), _FIRST_BUDGET
+    if (question.kind.indifferent or question.kind.family == "branching") and attempt.run(budget) is None:
+        with suppress(TooLarge):
+            plain = _Attempt(question, limit - attempt.problem.formula.clause_count, plain=True)
+            while plain.run(budget // 2) is None and attempt.run(2 * budget) is None:
+                budget = min(2 * budget, _LAST_BUDGET // 2)
+            if plain.satisfiable is False:
+                return plain.claim()
+            del plain
+    while attempt.run(_LAST_BUDGET) is None:
+        pass
+    return attempt.claim()
+
+
+class _Attempt:
+    """A solver at work on one formula."""
+
+    def __init__(self, question: _Question, limit: int, plain: bool = False) -> None:
+        from pysat.solvers import Cadical300
+
+        self.problem = encode(question.H, question.kind, question.depth, limit, plain)
+        self.satisfiable: bool | None = None
+        self._question, self._plain = question, plain
+        self._solver = Cadical300(with_proof=question.prove)
+        add_clause = self._solver.add_clause
+        for clause in self.problem.formula.clauses():
+            add_clause(clause)
+
+    def run(self, conflicts: int) -> bool | None:
+        """Whether the formula is satisfiable; None if this many more conflicts do not tell."""
+        if self.satisfiable is None:
+            self._solver.conf_budget(conflicts)
+            self.satisfiable = self._solver.solve_limited()
+        return self.satisfiable
+
+    def claim(self) -> Claim:
+        assert self.satisfiable is not None
+        name, depth = self._question.kind.name, self._question.depth
+        if self.satisfiable:
+            model = np.array(self._solver.get_model())
+            truth = np.zeros(self.problem.formula.variable_count + 1, bool)
+            truth[model[model > 0]] = True
+            return Claim.found(name, self.problem.decode(truth))
+        if not self._question.prove:
+            return Claim.refuted(name, depth, UNRECORDED)
+        form = {"plain": True} if self._plain else {}
+        return Claim.refuted(name, depth, "drat", encoding=VERSION, **form, proof=pack(self._proof()))
+
+    def _proof(self) -> bytes:
+        """CaDiCaL's binary DRAT as it is: PySAT's `get_proof` can take longer to print it than the solve."""
+        import_module("pysolvers").flushpr(self._solver.prfp)
+        self._solver.prfile.seek(0)
+        # CaDiCaL may leave out the empty clause when propagation alone finds it.
+        proof: bytes = self._solver.prfile.read(MOST_PROOF_BYTES) + b"a\0"
+        if len(proof) > MOST_PROOF_BYTES:
+            raise Undecided(f"the DRAT proof is over the limit of {MOST_PROOF_BYTES >> 20} MB")
+        return proof

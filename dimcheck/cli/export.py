@@ -1,0 +1,58 @@
+"""`dimcheck export`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from dimcheck.cli.options import json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.reading import class_argument
+from dimcheck.cli.session import session
+
+
+@click.command("export")
+@class_argument
+@click.option("--kind", metavar="KIND", help="The kind of depth.")
+@shape_options
+@click.option("--depth", type=int, metavar="D", help="The depth to ask for (with --shape, its length).")
+@click.option("-o", "--output", required=True, metavar="FILE", help="A .cnf or .smt2 file.")
+@timeout_option
+@json_option
+def command(
+    source: str,
+    kind: str | None,
+    shape: str | None,
+    indifferent: bool,
+    depth: int | None,
+    output: str,
+    timeout: float,
+    as_json: bool,
+    **reader_options: Any,
+) -> int:
+    """Write the constraint problem, for any other solver.
+
+    It is satisfiable exactly when the depth is at least D.
+    """
+    from dimcheck.api.exporting import export
+    from dimcheck.render.text import class_line, printable
+    from dimcheck.runtime.files import check_writable
+    from dimcheck.structures.kinds import kind_named
+
+    names = kinds_asked((kind,) if kind else (), shape, indifferent)
+    if len(names) != 1:
+        raise click.UsageError("give either --kind or --shape")
+    wanted = kind_named(names[0])
+    asked = wanted.deepest if depth is None else depth
+    if asked is None:
+        raise click.UsageError("Missing option '--depth'.")
+    with session(timeout, as_json) as run:
+        check_writable(output, sparing=source)
+        H = run.load(source, **reader_options)
+        export(H, wanted, asked, output, timeout=None)
+        line = printable(f"wrote {output}: satisfiable exactly when {wanted.name} >= {asked}")
+        run.emit(
+            lambda: {"class": H.summary(), "kind": wanted.name, "depth": asked, "file": output},
+            lambda: f"{class_line(H.summary())}\n{line}",
+        )
+        return 0

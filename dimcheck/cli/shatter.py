@@ -1,0 +1,52 @@
+"""`dimcheck shatter`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from dimcheck.cli.options import json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.reading import class_argument
+from dimcheck.cli.session import session
+
+
+@click.command("shatter")
+@class_argument
+@click.argument("instances", metavar="X...", nargs=-1, required=True)
+@click.option("--kind", metavar="KIND", help="What shattered means (default lcl).")
+@shape_options
+@timeout_option
+@json_option
+def command(
+    source: str,
+    instances: tuple[str, ...],
+    kind: str | None,
+    shape: str | None,
+    indifferent: bool,
+    timeout: float,
+    as_json: bool,
+    **reader_options: Any,
+) -> int:
+    """Whether these instances, in this order, are shattered.
+
+    Prints the witness, or what is missing and exits 1. For a tree kind the instances fill the tree's
+    nodes, breadth first. Put -- before instances that start with a minus sign.
+    """
+    from dimcheck.api.shattering import shatter
+    from dimcheck.render.text import class_line, printable
+    from dimcheck.render.tree_text import witness_text
+
+    if kind and shape:
+        raise click.UsageError("give either --kind or --shape")
+    (name,) = kinds_asked((kind,) if kind else (), shape, indifferent) or ["lcl"]
+    with session(timeout, as_json) as run:
+        H = run.load(source, **reader_options)
+        result = shatter(H, instances, name, timeout=None)
+
+        def text() -> str:
+            lines = [class_line(H.summary()), printable(result)]
+            return "\n".join(lines + ([witness_text(result.witness)] if result.witness else []))
+
+        run.emit(lambda: {"class": H.summary(), **result.to_json()}, text)
+        return 0 if result.shattered else 1

@@ -1,0 +1,115 @@
+"""Whether a tree exists on given instances. Once they are fixed, subtrees do not constrain each other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from dimcheck.classes.cells import UNDEFINED, DenseCells
+from dimcheck.classes.table import ConceptClass
+from dimcheck.runtime.deadline import check_time
+from dimcheck.structures.shape import Shape, position_count
+from dimcheck.structures.witness import Tree, build_tree
+
+_Path = tuple[tuple[int, int], ...]
+"""The position and the code at each fork on the way to a vertex."""
+
+
+def tree_on(H: ConceptClass, columns: Sequence[int], shape: Shape, indifferent: bool) -> Tree | str:
+    """The tree whose positions ask these columns, not yet checked, or else a sentence on what is missing."""
+    search = _Search(H, columns, shape, indifferent)
+    leaves = search.below(search.usable, 0, 0, 0, ())
+    if leaves is None:
+        return (
+            search.describe(*search.dead_end)
+            if search.dead_end
+            else "no concept is defined on all of the instances"
+        )
+    instances = [H.instances[column] for column in columns]
+    return build_tree(H, shape, instances, [H.concepts[h] for h in leaves], indifferent=indifferent)
+
+
+class _Search:
+    def __init__(self, H: ConceptClass, columns: Sequence[int], shape: Shape, indifferent: bool) -> None:
+        self._H, self._columns, self._shape, self._indifferent = H, columns, shape, indifferent
+        self._starts = [position_count(shape[:depth]) for depth in range(len(shape))]
+        codes = np.ascontiguousarray(H.cells.columns(columns))
+        first_rows: dict[bytes, int] = {}
+        for row, pattern in enumerate(DenseCells(codes).row_keys()):
+            first_rows.setdefault(pattern, row)
+        rows = list(first_rows.values())
+        self._codes: dict[int, list[int]] = dict(zip(rows, codes[rows].tolist()))
+        self.usable = [h for h in rows if not indifferent or UNDEFINED not in self._codes[h]]
+        self.dead_end: tuple[_Path, int, list[int], int] | None = None
+        """A fork with fewer than two labels, on which the last failure rests."""
+
+    def below(self, rows: list[int], depth: int, node: int, level: int, path: _Path) -> list[int] | None:
+        """Leaves from `rows` for the vertex at this level of a node; `node` spells the path in bits."""
+        if depth < len(self._shape) and level == self._shape[depth]:
+            depth, level = depth + 1, 0
+        if depth == len(self._shape):
+            return rows[:1]
+        check_time()
+        start = self._starts[depth] + (node >> level) * self._shape[depth]
+        groups: Iterable[list[int]] = [rows]
+        if self._indifferent and not level:
+            by_history = defaultdict(list)
+            for h in rows:
+                by_history[tuple(self._codes[h][:start])].append(h)
+            groups = sorted(by_history.values(), key=len, reverse=True)
+        for group in groups:
+            if leaves := self._fork(group, start + level, depth, node, level, path):
+                return leaves
+        return None
+
+    def _fork(
+        self, rows: list[int], position: int, depth: int, node: int, level: int, path: _Path
+    ) -> list[int] | None:
+        parts = defaultdict(list)
+        for h in rows:
+            parts[self._codes[h][position]].append(h)
+        parts.pop(UNDEFINED, None)
+        if len(parts) < 2:
+            self.dead_end = path, position, list(parts), rows[0]
+            return None
+        # In the deepest nodes both children of a fork ask the same instances, so one answer serves both.
+        sides = (0,) if depth == len(self._shape) - 1 else (0, 1)
+        found: tuple[dict[int, list[int]], ...] = {}, {}
+        dead_end = None
+        for code in sorted(parts):
+            for side in sides:
+                onward = (*path, (position, code))
+                if leaves := self.below(parts[code], depth, 2 * node + side, level + 1, onward):
+                    found[side][code] = leaves
+                else:
+                    dead_end = dead_end or self.dead_end
+            for left_code, left in found[0].items():
+                for right_code, right in found[sides[-1]].items():
+                    if left_code != right_code:
+                        return left + right
+        self.dead_end = dead_end
+        return None
+
+    def describe(self, path: _Path, position: int, codes: list[int], row: int) -> str:
+        column = self._columns[position]
+        agreeing = self._indifferent and position > len(path)
+        who = f" that agrees with {self._H.concepts[row]} on the earlier instances" if agreeing else ""
+        given = [f"{self._label(p, code)} at {self._name(p)}" for p, code in path]
+        if codes and len(self._H.labels[column]) == 2:
+            wanted = f"{self._label(position, 1 - codes[0])} at {self._name(position)}"
+        elif codes:
+            wanted = f"a label other than {self._label(position, codes[0])} at {self._name(position)}"
+        else:
+            wanted = f"a label at {self._name(position)}"
+        scope = (
+            " and is defined on all the instances" if self._indifferent and self._H.undefined_cells else ""
+        )
+        return f"no concept{who} has {', '.join([*given, wanted])}{scope}"
+
+    def _name(self, position: int) -> str:
+        return self._H.instances[self._columns[position]]
+
+    def _label(self, position: int, code: int) -> object:
+        return self._H.decode(self._columns[position], code)
