@@ -1,0 +1,89 @@
+"""Pictures of witnesses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dimcheck.api.sources import Source, as_class
+from dimcheck.errors import InputError
+from dimcheck.render.dot import to_dot
+from dimcheck.render.layout import DEFAULT_MAX_LEAVES, lay_out
+from dimcheck.render.plots import check_plot
+from dimcheck.render.png import to_png
+from dimcheck.render.scene import Scene
+from dimcheck.render.svg import to_svg
+from dimcheck.render.tikz import to_tikz
+from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.runtime.files import PathLike, write_atomically
+from dimcheck.structures.certificate import Certificate, read_evidence
+from dimcheck.structures.kinds import kind_named
+from dimcheck.structures.result import Result
+from dimcheck.structures.witness import ShatteredSet, Tree, Witness
+from dimcheck.workbench.handwritten import claims_of, parse_written, sketches
+
+Drawable = Witness | Result | Certificate | Mapping[str, Any] | PathLike
+
+_WRITERS: dict[str, Callable[[Scene], str | bytes]] = {
+    ".svg": to_svg,
+    ".png": to_png,
+    ".dot": to_dot,
+    ".gv": to_dot,
+    ".tex": to_tikz,
+}
+
+
+def draw(
+    subject: Drawable,
+    output: PathLike,
+    *,
+    kind: str | None = None,
+    H: Source | None = None,
+    max_leaves: int = DEFAULT_MAX_LEAVES,
+    timeout: float | None = DEFAULT_TIMEOUT,
+) -> Witness:
+    """Writes a witness to a .svg, .png, .dot or .tex file, and returns the witness that it drew.
+
+    `subject` is a witness, a result, a certificate, or the path of a certificate or of a hand-written tree.
+    Of several witnesses, the last is drawn, or that of `kind`. With the class `H`, a hand-written tree is
+    checked and gets its leaf concepts. A tree with more than `max_leaves` leaves is elided.
+    """
+    suffix = Path(output).suffix.lower()
+    if suffix not in _WRITERS:
+        raise InputError(f"cannot draw to {output}: the name must end in .svg, .png, .dot or .tex")
+    if suffix == ".png":
+        check_plot(output)
+    with time_limit(timeout):
+        witness = _chosen(_witnesses(subject, H), kind)
+        write_atomically(output, _WRITERS[suffix](lay_out(witness, max_leaves)))
+    return witness
+
+
+def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Witness | None]]:
+    """The subject's witnesses with their kinds, the most important last."""
+    if isinstance(subject, Tree | ShatteredSet):
+        return [(None, subject)]
+    if isinstance(subject, Result):
+        return [(subject.kind, subject.witness)]
+    if isinstance(subject, Certificate):
+        return [
+            (name, Result.from_claims(name, subject.claims).witness)
+            for name in (*subject.kinds, subject.claims[-1].kind)
+        ]
+    parsed = parse_written(subject if isinstance(subject, Mapping) else read_evidence(subject))
+    if isinstance(parsed, Mapping) and "class_hash" in parsed:
+        return _witnesses(Certificate.from_json(parsed), None)
+    if H is None:
+        return list(sketches(parsed))
+    return [(claim.kind, claim.witness) for claim in claims_of(as_class(H), parsed)]
+
+
+def _chosen(witnesses: list[tuple[str | None, Witness | None]], kind: str | None) -> Witness:
+    wanted = None if kind is None else kind_named(kind).name
+    for name, witness in reversed(witnesses):
+        if witness is not None and (wanted is None or name in (wanted, None)):
+            return witness
+    if others := list(dict.fromkeys(str(name) for name, witness in witnesses if witness is not None)):
+        raise InputError(f"there is no witness of {wanted} to draw, only of {', '.join(others)}")
+    raise InputError("there is no witness to draw: only a lower bound has one")

@@ -1,0 +1,64 @@
+"""`dimcheck find`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dimcheck.cli.options import jobs_option, json_option, scheduler_option, timeout_option
+from dimcheck.cli.session import UNDECIDED, session
+
+if TYPE_CHECKING:
+    from dimcheck.workbench.smallest import Finding
+
+
+@click.command("find")
+@click.option("--where", required=True, metavar="CONDITION", help="Such as 'lcl < branching'.")
+@click.option("--instances", type=int, required=True, metavar="N", help="At most this many instances.")
+@click.option("--labels", type=int, default=2, metavar="L", help="At most this many labels (default 2).")
+@click.option("-o", "--output", metavar="FILE", help="Write the class to a .csv, .tsv or .json file.")
+@jobs_option
+@scheduler_option
+@timeout_option
+@json_option
+def command(
+    where: str,
+    instances: int,
+    labels: int,
+    output: str | None,
+    jobs: int,
+    scheduler: str | None,
+    timeout: float,
+    as_json: bool,
+) -> int:
+    """Find a smallest class whose depths meet a condition.
+
+    The output is a table that the other commands read; its first lines are comments. Exits 0 also when there
+    is proved to be no such class, and 3 when the search is unfinished.
+    """
+    if output and not output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json")):
+        raise click.UsageError(f"cannot write a class to {output}: the name must end in .csv, .tsv or .json")
+    with session(timeout, as_json) as run:
+        from dimcheck.api.finding import find
+        from dimcheck.classes.writing import write_class
+        from dimcheck.runtime.deadline import grace
+
+        finding = find(where, instances, labels, timeout=None, jobs=jobs, scheduler=scheduler)
+        with grace(0.5):
+            # Printed first, so that a file that cannot be written does not lose the class.
+            run.emit(finding.to_json, lambda: _text(finding))
+            if output and finding.best is not None:
+                write_class(finding.best, output)
+        return 0 if finding.decided else UNDECIDED
+
+
+def _text(finding: Finding) -> str:
+    from dimcheck.classes.writing import csv_blocks
+    from dimcheck.render.text import class_line, printable
+
+    if finding.best is None:
+        return printable(finding)
+    depths = ", ".join(f"{kind} = {depth}" for kind, depth in finding.depths.items())
+    comments = [class_line(finding.best.summary()), depths, printable(finding)]
+    return "".join([*(f"# {line}\n" for line in comments), *csv_blocks(finding.best)]).rstrip()

@@ -1,0 +1,89 @@
+"""`dimcheck sweep`."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING
+
+import click
+
+from dimcheck.cli.options import engine_options, json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.session import UNDECIDED, session
+
+if TYPE_CHECKING:
+    from dimcheck.api.sweeping import Sweep, SweepRow
+
+
+@click.command("sweep")
+@click.argument("entry")
+@click.option("--over", required=True, metavar="NAME=VALUES", help="Such as n=1..32, n=4..64:4 or n=2,4,8.")
+@click.option("--kind", "kinds", multiple=True, metavar="KIND", help="Default: the five tree kinds.")
+@shape_options
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("-o", "--output", metavar="FILE", help="Also write a .csv or .json file, or a plot.")
+@click.option("--plot", metavar="FILE", help="Also plot to a .png, .svg or .pdf file.")
+@engine_options
+@timeout_option
+@json_option
+def command(
+    entry: str,
+    over: str,
+    kinds: tuple[str, ...],
+    shape: str | None,
+    indifferent: bool,
+    as_csv: bool,
+    output: str | None,
+    plot: str | None,
+    backend: str,
+    jobs: int,
+    scheduler: str | None,
+    timeout: float,
+    as_json: bool,
+) -> int:
+    """Tabulate a catalogue family's depths over a range, row by row.
+
+    An undecided depth shows as LOWER..UPPER. A finite table proves nothing about a rate; classify does.
+    """
+    if as_csv and as_json:
+        raise click.UsageError("choose --csv or --json")
+    with session(timeout, as_json) as run:
+        from dimcheck.api.sweeping import sweep
+        from dimcheck.render.plots import check_plot
+        from dimcheck.render.sweeps import plot_sweep, sweep_csv, sweep_line, sweep_notes
+        from dimcheck.runtime.files import write_atomically
+        from dimcheck.structures.kinds import TREE_KINDS
+
+        table = output if output and output.lower().endswith((".csv", ".json")) else None
+        plots = [path for path in (plot, output) if path and path is not table]
+        for path in plots:
+            check_plot(path)
+        started = False
+
+        def print_row(headings: Sweep, row: SweepRow) -> None:
+            nonlocal started
+            if not started:
+                run.stop_progress()
+                click.echo(sweep_line(headings, None, as_csv))
+            started = True
+            click.echo(sweep_line(headings, row, as_csv))
+
+        result = sweep(
+            entry,
+            over,
+            kinds_asked(kinds, shape, indifferent) or TREE_KINDS,
+            backend=backend,
+            timeout=None,
+            jobs=jobs,
+            scheduler=scheduler,
+            on_row=None if as_json else print_row,
+        )
+        if as_json:
+            run.emit(result.to_json, str)
+        for note in sweep_notes(result):
+            click.echo(f"dimcheck: {note}", err=True)
+        if table and result.rows:
+            is_json = table.lower().endswith(".json")
+            write_atomically(table, json.dumps(result.to_json()) + "\n" if is_json else sweep_csv(result))
+        for path in plots if result.rows else ():
+            plot_sweep(result, path)
+        return 0 if result.decided else UNDECIDED

@@ -1,0 +1,45 @@
+"""A scene as PNG, by way of matplotlib."""
+
+from __future__ import annotations
+
+from io import BytesIO
+
+from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, Item, Scene
+from dimcheck.runtime.deadline import check_time
+
+_POINTS_PER_INCH = 72
+_DOTS_PER_INCH = 300
+_MOST_DOTS_ACROSS = 16_000
+
+
+def to_png(scene: Scene) -> bytes:
+    from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
+    from matplotlib.patches import FancyBboxPatch, Polygon
+    from matplotlib.text import Text
+    from matplotlib.transforms import Affine2D
+
+    inches = scene.width / _POINTS_PER_INCH, scene.height / _POINTS_PER_INCH
+    figure = Figure(inches, dpi=min(_DOTS_PER_INCH, _MOST_DOTS_ACROSS / max(inches)), layout="none")
+    from_points = Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + figure.transFigure
+    common = {"transform": from_points, "zorder": 1}
+    for part in scene.in_painting_order():
+        check_time()
+        if not isinstance(part, Item):
+            a, b = part
+            figure.add_artist(Line2D([a.x, b.x], [a.bottom, b.top], lw=LINE_WIDTH, color=f"#{INK}", **common))
+            continue
+        style = part.style
+        outline = f"#{style.outline}" if style.outline else "none"
+        paint = {"facecolor": f"#{style.fill}", "edgecolor": outline, "linewidth": LINE_WIDTH, **common}
+        if style.form == "triangle":
+            figure.add_artist(Polygon(part.triangle, **paint))
+        elif style.fill:
+            form = f"round,pad=0,rounding_size={CORNER_RADIUS}" if style.form == "rounded" else "square,pad=0"
+            figure.add_artist(FancyBboxPatch((part.left, part.top), part.width, part.height, form, **paint))
+        for y, line in part.baselines():
+            font = {"color": f"#{style.ink}", "size": style.font_size, "usetex": False, "parse_math": False}
+            figure.add_artist(Text(part.x, y, line, horizontalalignment="center", **font, **common))
+    picture = BytesIO()
+    figure.savefig(picture, format="png", dpi="figure", facecolor="white")
+    return picture.getvalue()

@@ -1,0 +1,41 @@
+"""A scene as SVG. It has no style sheet and no ids, so that several can share a notebook's page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from html import escape
+
+from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, Item, Scene
+
+
+def to_svg(scene: Scene) -> str:
+    width, height = f"{scene.width:.1f}", f"{scene.height:.1f}"
+    lines = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}pt" height="{height}pt" '
+        f'viewBox="0 0 {width} {height}" font-family="Helvetica, Arial, sans-serif" text-anchor="middle" '
+        f'stroke-width="{LINE_WIDTH}">',
+        f'<rect width="{width}" height="{height}" fill="#FFFFFF"/>',
+    ]
+    for part in scene.in_painting_order():
+        if isinstance(part, Item):
+            lines += _item(part)
+        else:
+            a, b = part
+            lines.append(f'<path d="M{a.x:.1f} {a.bottom:.1f}L{b.x:.1f} {b.top:.1f}" stroke="#{INK}"/>')
+    return "\n".join([*lines, "</svg>\n"])
+
+
+def _item(item: Item) -> Iterator[str]:
+    style = item.style
+    paint = f'fill="#{style.fill}"' + (f' stroke="#{style.outline}"' if style.outline else "")
+    if style.form == "triangle":
+        yield f'<polygon points="{" ".join(f"{x:.1f},{y:.1f}" for x, y in item.triangle)}" {paint}/>'
+    elif style.fill:
+        size = f'width="{item.width:.1f}" height="{item.height:.1f}"'
+        corners = f' rx="{CORNER_RADIUS:g}"' * (style.form == "rounded")
+        yield f'<rect x="{item.left:.1f}" y="{item.top:.1f}" {size}{corners} {paint}/>'
+    for y, line in item.baselines():
+        font = f'font-size="{style.font_size:g}" fill="#{style.ink}"' + ' xml:space="preserve"' * (
+            "  " in line
+        )
+        yield f'<text x="{item.x:.1f}" y="{y:.1f}" {font}>{escape(line, quote=False)}</text>'

@@ -1,0 +1,58 @@
+"""A sweep as lines of a table, or as a plot."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from dimcheck.render.plots import Series, save_plot
+from dimcheck.runtime.files import PathLike
+from dimcheck.structures.result import Result
+
+if TYPE_CHECKING:
+    from dimcheck.api.sweeping import Sweep, SweepRow
+
+_LEAST_WIDTH = 4
+
+
+def _headings(sweep: Sweep) -> list[str]:
+    return [sweep.parameter, "concepts", "instances", *sweep.kinds]
+
+
+def _cell(result: Result) -> str:
+    return str(result.lower) if result.decided else f"{result.lower}..{result.upper}"
+
+
+def sweep_line(sweep: Sweep, row: SweepRow | None, as_csv: bool) -> str:
+    """A row or, for None, the headings. The widths depend on the headings alone, so rows can come singly."""
+    cells = headings = _headings(sweep)
+    if row is not None:
+        sizes = row.value, row.summary["concepts"], row.summary["instances"]
+        cells = [*map(str, sizes), *map(_cell, row.results.values())]
+    if as_csv:
+        return ",".join(f'"{cell}"' if "," in cell else cell for cell in cells)
+    return "  ".join(cell.rjust(max(len(name), _LEAST_WIDTH)) for cell, name in zip(cells, headings))
+
+
+def sweep_csv(sweep: Sweep) -> str:
+    return "".join(sweep_line(sweep, row, as_csv=True) + "\n" for row in (None, *sweep.rows))
+
+
+def sweep_notes(sweep: Sweep) -> Iterator[str]:
+    if sweep.skipped:
+        values = ", ".join(str(value) for value, _ in sweep.skipped[:8]) + ", ..." * (len(sweep.skipped) > 8)
+        yield f"skipped {sweep.parameter} = {values} ({sweep.skipped[0][1]})"
+    if sweep.unreached:
+        yield f"time ran out for {len(sweep.unreached):,} more, from {sweep.parameter} = {sweep.unreached[0]}"
+
+
+def plot_sweep(sweep: Sweep, path: PathLike) -> None:
+    """A line for each kind's lower bound, shaded up to its upper bound."""
+    rows = sorted((row for row in sweep.rows if row.value is not None), key=lambda row: row.value or 0)
+    series = []
+    for kind in sweep.kinds:
+        lower = [row.results[kind].lower for row in rows]
+        upper = [row.results[kind].upper or 0 for row in rows]
+        band = None if lower == upper else (lower, upper)
+        series.append(Series(kind, [row.value or 0 for row in rows], lower, band))
+    save_plot(path, series, x_label=sweep.parameter, y_label="depth", title=sweep.entry)

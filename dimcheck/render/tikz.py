@@ -1,0 +1,101 @@
+"""A scene as a standalone LaTeX document. Its `tikzpicture` carries its own colours and styles."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterator
+
+from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, Item, Scene, Style
+
+_GREEK = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
+    "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+)
+_MATH = {
+    unicodedata.lookup(
+        f"GREEK {'SMALL' if name.islower() else 'CAPITAL'} LETTER {name.upper().replace('MBD', 'MD')}"
+    ): name
+    for name in _GREEK.split()
+} | {"≤": "leq", "≥": "geq", "≠": "neq", "∅": "emptyset", "∈": "in", "∞": "infty", "⊥": "bot"}
+_SYMBOLS = {
+    "\\": "textbackslash",
+    "<": "textless",
+    ">": "textgreater",
+    "|": "textbar",
+    "~": "textasciitilde",
+    "^": "textasciicircum",
+    "'": "textquotesingle",
+    "`": "textasciigrave",
+}
+_ESCAPES = str.maketrans(
+    {character: f"\\{character}" for character in "#$%&_{} "}
+    | {character: f"\\{name}{{}}" for character, name in _SYMBOLS.items()}
+    | {character: f"$\\{name}$" for character, name in _MATH.items()}
+    # The kern stops ligatures such as --, and the quote needs no particular font encoding.
+    | {"-": "-\\kern0pt{}", ",": ",\\kern0pt{}", '"': "\\texttt{\\char34}"}
+)
+
+
+def to_tikz(scene: Scene) -> str:
+    styles = list(dict.fromkeys(item.style for item in scene.items))
+    lines = [
+        "\\documentclass[tikz,border=4pt]{standalone}",
+        "\\usepackage{iftex}",
+        "\\ifPDFTeX",
+        "  \\usepackage[T1]{fontenc}",
+        "  \\IfFileExists{lmodern.sty}{\\usepackage{lmodern}}{}",
+        *_stand_ins(scene),
+        "\\fi",
+        "\\begin{document}",
+        f"\\begin{{tikzpicture}}[x=1pt, y=-1pt, line width={LINE_WIDTH}pt,",
+        f"  link/.style={{draw={_colour(INK)}}},",
+        *(f"  {option}," for style in styles for option in _styles(style)),
+        "]",
+    ]
+    for part in scene.in_painting_order():
+        if isinstance(part, Item):
+            lines += _item(part)
+        else:
+            a, b = part
+            lines.append(f"\\path[link] {_point(a.x, a.bottom)} -- {_point(b.x, b.top)};")
+    return "\n".join([*lines, "\\end{tikzpicture}", "\\end{document}\n"])
+
+
+def _stand_ins(scene: Scene) -> Iterator[str]:
+    """pdfLaTeX stops at a character that it has no glyph for. These make it print the code point."""
+    text = "".join(line.translate(_ESCAPES) for item in scene.items for line in item.lines)
+    for character in sorted({character for character in text if not character.isascii()}):
+        code = f"{ord(character):04X}"
+        yield (
+            f"  \\ifcsname u8:\\detokenize{{{character}}}\\endcsname"
+            f"\\else\\DeclareUnicodeCharacter{{{code}}}{{{{\\tiny U+{code}}}}}\\fi"
+        )
+
+
+def _colour(rgb: str) -> str:
+    return "{{rgb,255:red,{};green,{};blue,{}}}".format(*bytes.fromhex(rgb))
+
+
+def _point(x: float, y: float) -> str:
+    return f"({x:.1f},{y:.1f})"
+
+
+def _styles(style: Style) -> Iterator[str]:
+    if style.fill:
+        options = [f"fill={_colour(style.fill)}"]
+        options += [f"draw={_colour(style.outline)}"] if style.outline else []
+        options += [f"rounded corners={CORNER_RADIUS:g}pt"] * (style.form == "rounded")
+        yield f"{style.name} shape/.style={{{', '.join(options)}}}"
+    font = f"\\fontsize{{{style.font_size:g}}}{{{style.font_size:g}}}\\selectfont"
+    yield f"{style.name} text/.style={{anchor=base, inner sep=0, text={_colour(style.ink)}, font={font}}}"
+
+
+def _item(item: Item) -> Iterator[str]:
+    name = item.style.name
+    if item.style.form == "triangle":
+        yield f"\\path[{name} shape] {' -- '.join(_point(*corner) for corner in item.triangle)} -- cycle;"
+    elif item.style.fill:
+        corners = _point(item.left, item.top), _point(item.right, item.bottom)
+        yield f"\\path[{name} shape] {' rectangle '.join(corners)};"
+    for y, line in item.baselines():
+        yield f"\\node[{name} text] at {_point(item.x, y)} {{{line.translate(_ESCAPES)}}};"

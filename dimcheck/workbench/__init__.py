@@ -1,0 +1,1 @@
+"""Tools for testing conjectures: hand-written trees, and searches over small classes."""
