@@ -97,7 +97,7 @@ class Trie:
         return int(self.codes[self.rows[self._first_leaves[node]], self.slots[position]])
 
     def options(self, node: int, position: int) -> dict[int, int]:
-        """The node that each possible label leads to, from the history that reaches `position` above `node`."""
+        """The node that each possible label leads to, for a history that is above `node` at `position`."""
         following = self.children[node] if self.positions[node] == position else (node,)
         return {self.code(child, position): child for child in following}
 

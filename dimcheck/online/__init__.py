@@ -1,0 +1,1 @@
+"""Learners, adversaries, the matches between them, and regret."""

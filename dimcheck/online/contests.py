@@ -1,0 +1,179 @@
+"""Setting up a match: the adversary that was asked for, and the tables that learners are told."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from dimcheck.classes.labels import Label, as_label
+from dimcheck.classes.readers.cell_text import cell_label
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InputError
+from dimcheck.online.adversaries import (
+    Adversary,
+    RepeatingAdversary,
+    Script,
+    TreeAdversary,
+    disputed_instance,
+    random_script,
+)
+from dimcheck.online.files import read_process, read_sequence
+from dimcheck.online.match import Stage
+from dimcheck.online.plans import given_plan, strongest_plan
+from dimcheck.online.processes import Independent, Markov, Process
+from dimcheck.runtime.files import PathLike
+from dimcheck.structures.witness import Tree
+
+if TYPE_CHECKING:
+    from dimcheck.classes.symbolic import SymbolicClass
+
+    AnyClass = ConceptClass | SymbolicClass
+
+DEFAULT_ROUNDS = 100
+DEFAULT_SYMBOLIC_ROUNDS = 31
+
+
+@dataclass(frozen=True)
+class Contest:
+    adversary: Adversary
+    stages: list[Stage]
+    note: str = ""
+    law: Process | None = None
+    """The process that the instances were drawn from, if they were."""
+
+    @classmethod
+    def on(
+        cls, table: ConceptClass, adversary: Adversary, note: str = "", law: Process | None = None
+    ) -> Contest:
+        return cls(adversary, [Stage(table, adversary.sequence)], note, law)
+
+
+def instance_name(H: AnyClass, given: Any) -> str:
+    if not isinstance(H, ConceptClass):
+        return H.instance_space.name(H.instance_space.point(given))
+    # A spreadsheet may save the name 1 as 1.0.
+    if (
+        isinstance(given, str)
+        and given not in H.column_of
+        and (plain := str(cell_label(given))) in H.column_of
+    ):
+        return plain
+    return H.instances[H.instance_index(given)]
+
+
+def table_on(H: AnyClass, instances: Iterable[str]) -> ConceptClass:
+    return H if isinstance(H, ConceptClass) else H.restrict(dict.fromkeys(instances), timeout=None)
+
+
+def as_process(H: AnyClass, source: Process | PathLike) -> Process:
+    """A process as it is, `independent`, `markov`, or the one in a file."""
+    if not isinstance(source, str | os.PathLike):
+        for instance in source.support:
+            if (name := instance_name(H, instance)) != instance:
+                raise InputError(f"the process must call the instance {instance!r} by its name, {name!r}")
+        return source
+    if source not in ("independent", "markov"):
+        if isinstance(source, str) and source.isalpha() and not os.path.exists(source):
+            raise InputError(f"unknown process {source!r}; use independent, markov or a file")
+        return read_process(source, partial(instance_name, H))
+    if not isinstance(H, ConceptClass):
+        raise InputError("on a symbolic class, --process needs a file that lists the instances")
+    return Independent(H.instances) if source == "independent" else Markov.along(H.instances)
+
+
+def _examples(H: AnyClass, source: PathLike | Iterable[tuple[Any, Any]]) -> list[tuple[str, Label]]:
+    if isinstance(source, str | os.PathLike):
+        naming = cache(partial(instance_name, H))
+        return read_sequence(
+            source, naming, lambda x: H.labels[H.column_of[x]] if isinstance(H, ConceptClass) else ()
+        )
+    examples = []
+    for number, example in enumerate(source, 1):
+        pair = tuple(example) if isinstance(example, Iterable) and not isinstance(example, str) else ()
+        if len(pair) != 2 or (label := as_label(pair[1])) is None:
+            raise InputError(f"entry {number} of the sequence is not an instance with its label: {example!r}")
+        examples.append((instance_name(H, pair[0]), label))
+    return examples
+
+
+def scripted(
+    H: AnyClass, source: PathLike | Iterable[tuple[Any, Any]], rounds: int | None, law: Process | None
+) -> Contest:
+    examples = _examples(H, source)
+    if len(examples) < (rounds or 1):
+        raise InputError(f"the sequence has {len(examples):,} rounds, and {rounds or 1:,} are needed")
+    script = Script(examples[:rounds], "the given sequence")
+    table = table_on(H, [*script.sequence, *(law.support if law else ())])
+    known = {label for labels in table.labels for label in labels}
+    strange = next((label for _, label in examples[:rounds] if label not in known), None)
+    return Contest.on(
+        table, script, "" if strange is None else f"; no concept has its label {strange!r}", law
+    )
+
+
+def drawn(
+    H: AnyClass, rounds: int | None, law: Process | None, target: str | int | None, noise: float, seed: int
+) -> Contest:
+    if not isinstance(H, ConceptClass):
+        if law is None:
+            raise InputError(
+                "on a symbolic class, random needs --process with a file that lists the instances"
+            )
+        table = table_on(H, law.support)
+        if target is not None:
+            row = tuple(H.label(target, instance) for instance in table.instances)
+            target = table.concepts[table.rows().index(row)]
+        H = table
+    script, law = random_script(H, rounds or DEFAULT_ROUNDS, law, target, noise, seed)
+    return Contest.on(H, script, law=law)
+
+
+def repeating(
+    H: AnyClass, tree: Tree | None, rounds: int | None, coin: bool, seed: int, seconds: float
+) -> Contest:
+    """On the tree's first fork; by default on the first instance that has two labels."""
+    if tree is None and isinstance(H, ConceptClass):
+        return Contest.on(H, RepeatingAdversary(*disputed_instance(H), rounds or DEFAULT_ROUNDS, coin, seed))
+    if tree is None and not isinstance(H, ConceptClass):
+        from dimcheck.trichotomy.unroll import unrolled_tree
+
+        tree = unrolled_tree(H, 1)
+    if tree is None or not tree.shape:
+        raise InputError("this adversary needs an instance with two labels, and none was found")
+    instance, labels = tree.instance_at(1), (tree.label_into(2), tree.label_into(3))
+    table, note = _table_for(H, tree, [instance], seconds)
+    return Contest.on(table, RepeatingAdversary(instance, labels, rounds or DEFAULT_ROUNDS, coin, seed), note)
+
+
+def _table_for(H: AnyClass, tree: Tree, instances: list[str], seconds: float) -> tuple[ConceptClass, str]:
+    if isinstance(H, ConceptClass):
+        return H, ""
+    from dimcheck.online.symbolic_stages import leaves_table, whole_table
+
+    table = whole_table(H, instances, seconds)
+    if table is not None and set(instances) <= set(table.instances):
+        return table, ""
+    return leaves_table(H, tree.concepts, instances), "; learners are told only the tree's concepts"
+
+
+def descending(
+    H: AnyClass, tree: Tree | None, rounds: int | None, forcing: bool, seed: int, seconds: float
+) -> Contest:
+    """Down the given tree, or else the one that forces the most."""
+    if tree is not None:
+        if not tree.shape:
+            raise InputError("the tree has no fork")
+        table, note = _table_for(H, tree, list(tree.sequence), seconds)
+        return Contest.on(table, TreeAdversary(given_plan(table, tree), rounds, forcing, seed), note)
+    if isinstance(H, ConceptClass):
+        return Contest.on(H, TreeAdversary(strongest_plan(H, rounds, seconds), rounds, forcing, seed))
+    from dimcheck.online.symbolic_stages import PatternAdversary, pattern_stages
+    from dimcheck.trichotomy.unroll import unrolled
+
+    rounds = rounds or DEFAULT_SYMBOLIC_ROUNDS
+    pattern = unrolled(H, rounds)
+    adversary = PatternAdversary(H, pattern, rounds, forcing, seed)
+    return Contest(adversary, *pattern_stages(H, pattern, adversary.sequence, seconds))

@@ -1,0 +1,51 @@
+"""A person at the terminal."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from dimcheck.classes.labels import Label
+from dimcheck.classes.readers.cell_text import cell_label, label_text
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InputError
+
+_MOST_SHOWN = 32
+
+
+def _say(text: str, end: str = "\n") -> None:
+    # Names and labels come from files, and must not drive the terminal.
+    print(text if text.isprintable() else ascii(text)[1:-1], end=end, file=sys.stderr, flush=True)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return ", ".join([*items[:_MOST_SHOWN], *["..."] * (len(items) > _MOST_SHOWN)])
+
+
+class HumanLearner:
+    """Asks on standard error, and reads each prediction from standard input."""
+
+    name = "human"
+
+    def start(self, H: ConceptClass, sequence: Sequence[str]) -> None:
+        self._H, self._rounds, self._done = H, len(sequence), 0
+        _say(f"The instances will be: {_listed(sequence)}")
+
+    def predict(self, instance: str) -> Label:
+        labels = self._H.labels[self._H.column_of[instance]]
+        choices = _listed([label_text(label) for label in labels])
+        while True:
+            _say(f"Round {self._done + 1} of {self._rounds}. The label of {instance} ({choices})? ", end="")
+            line = sys.stdin.readline() if sys.stdin else ""
+            if not line:
+                _say("")
+                raise InputError(f"standard input ended before round {self._done + 1}")
+            typed = line.strip() if line.strip() in labels else cell_label(line)
+            if typed is not None and (typed in labels or not labels):
+                self._guess = typed
+                return typed
+            _say(f"Type one of: {choices}")
+
+    def update(self, instance: str, label: Label) -> None:
+        self._done += 1
+        _say("Right." if label == self._guess else f"Wrong: it is {label}.")

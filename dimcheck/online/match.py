@@ -1,0 +1,151 @@
+"""A learner against an adversary, round by round."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from dimcheck.classes.cells import UNDEFINED
+from dimcheck.classes.labels import Label, as_label
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InternalFault, OutOfTime, Undecided
+from dimcheck.online.learners import users_code
+from dimcheck.online.protocol import Bound, BuiltIn, Learner, NoConceptLeft, Prediction
+from dimcheck.online.transcript import Match, Round
+from dimcheck.runtime.deadline import check_time, grace
+from dimcheck.runtime.progress import report
+
+if TYPE_CHECKING:
+    from dimcheck.online.adversaries import Adversary, Chances
+
+_SLACK = 1e-6
+_CHUNK_CELLS = 1 << 22
+
+
+class Stage(NamedTuple):
+    """What a learner is started on. A match has one stage, unless no table can hold its class."""
+
+    H: ConceptClass
+    sequence: tuple[str, ...]
+
+
+def chances_of(prediction: Prediction) -> Chances:
+    if not isinstance(prediction, Mapping):
+        return {as_label(prediction): 1.0}
+    chances = {as_label(label): float(chance) for label, chance in prediction.items() if chance}
+    if not chances or min(chances.values()) < 0 or not math.isclose(sum(chances.values()), 1, abs_tol=_SLACK):
+        raise ValueError(f"a prediction's probabilities must be 0 or more and add up to 1: {prediction}")
+    return chances
+
+
+def blaming(learner: Learner, doing: str) -> AbstractContextManager[None]:
+    return nullcontext() if isinstance(learner, BuiltIn) else users_code(doing)
+
+
+def least_loss(H: ConceptClass, rounds: Sequence[Round]) -> int:
+    """The fewest mistakes of a concept that is defined in all these rounds; or of any, if there is none."""
+    tally = Counter((H.column_of[played.instance], played.label) for played in rounds)
+    columns, counts = np.array([column for column, _ in tally]), np.array(list(tally.values()))
+    codes = np.array([H.labels[x].index(y) if y in H.labels[x] else len(H.labels[x]) for x, y in tally])
+    losses, undefined = np.zeros(len(H), np.int64), np.zeros(len(H), bool)
+    step = max(1, _CHUNK_CELLS // len(H))
+    for start in range(0, len(columns), step):
+        check_time()
+        cells = H.cells.columns(columns[start : start + step])
+        losses += (cells != codes[start : start + step]) @ counts[start : start + step]
+        undefined |= (cells == UNDEFINED).any(axis=1)
+    return int((losses if undefined.all() else losses[~undefined]).min())
+
+
+class _Run:
+    def __init__(self, learner: Learner, name: str, adversary: Adversary, seed: int) -> None:
+        self._learner, self._name, self._adversary = learner, name, adversary
+        self._rng = random.Random(f"draws {seed}")
+        self.rounds: list[Round] = []
+        self.number, self.deterministic = 1, True
+
+    def play(self, stage: Stage) -> None:
+        learner, total = self._learner, len(self._adversary.sequence)
+        report(f"{self._name} is looking at the sequence")
+        with blaming(learner, f"{self._name}, at its start,"):
+            learner.start(stage.H, stage.sequence)
+        for instance in stage.sequence:
+            check_time()
+            number = self.number = len(self.rounds) + 1
+            report(f"{self._name}: round {number:,} of {total:,}")
+            with blaming(learner, f"{self._name}, predicting in round {number},"):
+                chances = chances_of(learner.predict(instance))
+                stated = getattr(learner, "weights", None)
+                weights = _as_weights(stated) if isinstance(stated, Mapping) else {}
+            guess = next(iter(chances))
+            if len(chances) > 1:
+                self.deterministic = False
+                (guess,) = self._rng.choices(list(chances), list(chances.values()))
+            label = self._adversary.reveal(number - 1, chances)
+            loss = max(0.0, 1 - chances.get(label, 0.0))
+            self.rounds.append(Round(number, instance, weights, guess, label, loss))
+            with blaming(learner, f"{self._name}, updating in round {number},"):
+                learner.update(instance, label)
+            if isinstance(learner, BuiltIn) and learner.note:
+                self.rounds[-1] = replace(self.rounds[-1], note=learner.note)
+
+
+def _as_weights(stated: Mapping[object, object]) -> dict[Label | None, float]:
+    """A user's learner may have a `weights` of its own, which is none of the transcript's business."""
+    numbers = {label: value for label, value in stated.items() if isinstance(value, int | float | np.number)}
+    return {
+        as_label(y): w if isinstance(w, int) else float(w) for y, w in numbers.items() if math.isfinite(w)
+    }
+
+
+def run_match(learner: Learner, name: str, stages: Sequence[Stage], adversary: Adversary, seed: int) -> Match:
+    """Plays to the end, or until time runs out or a learner that needs a fitting concept has none."""
+    run, best = _Run(learner, name, adversary, seed), 0
+    bounds: list[Bound | None] = []
+    try:
+        for stage in stages:
+            run.number = len(run.rounds) + 1
+            run.play(stage)
+            bounds.append(learner.guarantee() if isinstance(learner, BuiltIn) else None)
+            with grace(0.5):
+                best += least_loss(stage.H, run.rounds[-len(stage.sequence) :])
+        lower = adversary.guarantee(run.deterministic)
+    except NoConceptLeft:
+        which = "no concept that is defined on the sequence" if stage.H.undefined_cells else "no concept"
+        reason = (
+            f"{name} stopped at round {run.number}: {which} agrees with the labels up to it; "
+            "squint learns from any labels"
+        )
+        return Match(name, tuple(run.rounds), run.deterministic, stopped=reason, unrealisable=True)
+    except Undecided as error:
+        cause = "time ran out" if isinstance(error, OutOfTime) else str(error)
+        reason = f"{name} stopped after round {len(run.rounds)}: {cause}"
+        return Match(name, tuple(run.rounds), run.deterministic, stopped=reason)
+    match = Match(name, tuple(run.rounds), run.deterministic, best, lower, _total(bounds))
+    _check(match)
+    return match
+
+
+def _total(bounds: Sequence[Bound | None]) -> Bound | None:
+    known = [bound for bound in bounds if bound is not None]
+    if len(known) < 2:
+        return next(iter(known), None)
+    return Bound(known[0].measure, sum(bound.value for bound in known), f"the sum over {len(known)} blocks")
+
+
+def _check(match: Match) -> None:
+    """A bound that holds of every single run must hold of this one."""
+    lower, upper = match.lower, match.upper
+    if lower is not None and lower.measure == "mistakes" and match.mistakes < lower.value:
+        raise InternalFault(f"{match.learner} made fewer mistakes than its adversary must force")
+    if upper is not None and upper.measure != "expected mistakes":
+        measured = match.mistakes if upper.measure == "mistakes" else match.expected_regret
+        if measured is not None and measured > upper.value + _SLACK:
+            raise InternalFault(f"{match.learner} broke its proved bound: {measured} > {upper.value}")

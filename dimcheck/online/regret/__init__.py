@@ -1,0 +1,1 @@
+"""Rademacher complexities and minimax regret, in exact arithmetic."""

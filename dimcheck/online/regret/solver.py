@@ -1,0 +1,142 @@
+"""Closing the bounds on a class's complexities: which search to run, and for how long."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InputError, InternalFault, OutOfTime
+from dimcheck.online.regret.fixed import FixedSearch
+from dimcheck.online.regret.result import Interval, Regret
+from dimcheck.online.regret.scores import Scores, TooLarge
+from dimcheck.online.regret.sequential import StateGraph
+from dimcheck.online.regret.sign_trees import depth_of, loss_gain, relabelled, tree_gain
+from dimcheck.runtime.deadline import grace, time_share
+from dimcheck.runtime.progress import report
+
+_DEEPEST_LISTED_TREE = 16
+_MOST_TREE_CELLS = 1 << 24
+_CHECK_SECONDS = 0.5
+
+
+class Solver:
+    """Bounds on the best gain of a tree, and of a sequence, which is a tree too."""
+
+    def __init__(self, H: ConceptClass, rounds: int, values: bool) -> None:
+        self._H, self._rounds, self._is_binary = H, rounds, not values
+        self._scores = Scores.of_values(H) if values else Scores.of_signs(H)
+        self._fixed, self._fixed_is_best = FixedSearch(self._scores, rounds), False
+        self._lower, self._upper = self._fixed.gain, self._scores.gain_ceiling(rounds)
+        self._tree: list[int] | None = None
+        self._lists_trees = rounds <= _DEEPEST_LISTED_TREE and len(H) << rounds <= _MOST_TREE_CELLS
+        self._too_large: list[Callable[[], None]] = []
+
+    def solve(self) -> Regret:
+        whole, climb = partial(self._search_trees, None), self._climb
+        self._attempt(partial(self._search_trees, 1), 1 / 8)
+        self._attempt(whole, 1 / 2)
+        self._attempt(climb, 1 / 10, 0.05 if len(self._scores.moves) <= 8 else 2)
+        self._attempt(self._exhaust, 1 if self._lower == self._upper else 1 / 4)
+        width = 2
+        while width < len(self._scores.moves) and self._attempt(partial(self._search_trees, width), 1 / 3):
+            width *= 2
+        for search in (whole, self._exhaust):
+            self._attempt(search, 1)
+        if self._exhaust in self._too_large:
+            self._attempt(climb, 1)
+        with grace(_CHECK_SECONDS):
+            return self._result()
+
+    def _attempt(self, search: Callable[[], None], share: float, seconds: float = float("inf")) -> bool:
+        """Runs a search for a share of the time that is left, and says whether it finished."""
+        if search not in self._too_large:
+            try:
+                with suppress(OutOfTime), time_share(share, seconds):
+                    search()
+                    return True
+            except TooLarge:
+                self._too_large.append(search)
+        return False
+
+    def _search_trees(self, width: int | None) -> None:
+        if self._lower == self._upper and self._tree is not None:
+            return
+        if self._lower == self._upper and not self._lists_trees:
+            return
+        graph = StateGraph(self._scores, self._rounds, width)
+        gain = graph.gain()
+        complete = width is None or width >= len(self._scores.moves)
+        if complete and self._is_binary and graph.minimax_regret() != gain:
+            raise InternalFault("the game's value differs from the tree recursion's")
+        if gain >= self._lower:
+            self._lower, self._tree = gain, graph.tree() if self._lists_trees else None
+        if complete:
+            self._upper = gain
+
+    def _climb(self) -> None:
+        report("improving a fixed sequence")
+        self._fixed.climb(self._upper)
+
+    def _exhaust(self) -> None:
+        if not self._fixed_is_best and self._fixed.gain < self._upper:
+            report("trying every fixed sequence")
+            self._fixed.exhaust(self._upper)
+        self._fixed_is_best = True
+
+    def _result(self) -> Regret:
+        scores, rounds, fixed = self._scores, self._rounds, self._fixed
+        sequence = [scores.columns[move] for move in fixed.sequence]
+        lower, tree = max(self._lower, fixed.gain), self._tree
+        if self._lists_trees and (tree is None or fixed.gain > self._lower):
+            tree = [column for level, column in enumerate(sequence) for _ in range(1 << level)]
+        if lower > self._upper:
+            raise InternalFault(f"the bounds on the gain cross: {lower} > {self._upper}")
+        with suppress(OutOfTime, TooLarge):
+            if fixed.gain_of(fixed.sequence) != fixed.gain:
+                raise InternalFault("the best fixed sequence failed its check")
+        gain = Interval(lower, self._upper)
+        fixed_gain = Interval(fixed.gain, fixed.gain if self._fixed_is_best else self._upper)
+        names, loss_tree = self._H.instances, None
+        try:
+            if tree is not None and tree_gain(scores.table, tree) != lower:
+                raise InternalFault("the best tree failed its check")
+            if tree is not None and self._is_binary:
+                labels = [1] * len(tree)
+                mirrored = relabelled(tree, labels)
+                if loss_gain(scores.table, mirrored, labels) != lower:
+                    raise InternalFault("the loss class's tree failed its check")
+                loss_tree = tuple((names[column], 1) for column in mirrored)
+        except OutOfTime:
+            tree = None
+        obstacle = str(TooLarge()) if self._too_large else "time ran out"
+        return Regret(
+            rounds,
+            gain.scaled(scores.unit / rounds),
+            fixed_gain.scaled(scores.unit / rounds),
+            gain.scaled(Fraction(1, rounds)) if self._is_binary else None,
+            gain if self._is_binary else None,
+            None if tree is None else tuple(names[column] for column in tree),
+            tuple(names[column] for column in sequence),
+            loss_tree,
+            None if gain.decided and fixed_gain.decided else obstacle,
+        )
+
+
+def on_given_tree(H: ConceptClass, nodes: Sequence[int], signs: Sequence[int] | None, values: bool) -> Regret:
+    """The complexity on one tree; with a label at each node, the loss class's and the relabelled tree's."""
+    rounds, scores = depth_of(nodes), Scores.of_values(H) if values else Scores.of_signs(H)
+    loss, loss_tree = None, None
+    if signs is not None:
+        if values:
+            raise InputError("the 0-1 loss class is for binary classes; --signs does not go with --values")
+        if len(signs) != len(nodes) or not set(signs) <= {-1, 1}:
+            raise InputError(f"--signs needs -1 or +1 for each of the tree's {len(nodes)} nodes")
+        average = loss_gain(scores.table, nodes, signs) / rounds
+        loss, loss_tree = Interval(average, average), tuple(zip([H.instances[x] for x in nodes], signs))
+        nodes = relabelled(nodes, signs)
+    average = tree_gain(scores.table, nodes) * scores.unit / rounds
+    tree = tuple(H.instances[column] for column in nodes)
+    return Regret(rounds, Interval(average, average), loss_rademacher=loss, tree=tree, loss_tree=loss_tree)

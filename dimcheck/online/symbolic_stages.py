@@ -1,0 +1,116 @@
+"""Playing on a symbolic class. Labels come from its formula; learners are told a table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from dimcheck.classes.cells import DenseCells
+from dimcheck.classes.labels import Label, encode_column
+from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.classes.table import ConceptClass
+from dimcheck.errors import InputError, InternalFault, Undecided
+from dimcheck.limits import MAX_CELLS
+from dimcheck.online.adversaries import Chances, TreeAdversary
+from dimcheck.online.match import Stage
+from dimcheck.online.plans import Plan
+from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.runtime.progress import report
+from dimcheck.trichotomy.unroll import Unrolled
+
+BLOCK = 8
+_MOST_RESTRICTED_INSTANCES = 255
+
+
+def symbolic_plan(H: SymbolicClass, pattern: Unrolled) -> Plan:
+    concept = lru_cache(1)(pattern.concept)
+    origin = "a tree that z3 found" if pattern.rule is None else f"the pattern of rule {pattern.rule}"
+    if not pattern.sequence:
+        pattern = replace(pattern, sequence=(H.instance_space.name(H.instance_space.some_point()),))
+    return Plan(
+        pattern.sequence,
+        pattern.forks,
+        pattern.turn,
+        pattern.labels,
+        lambda path, position: H.label(concept(tuple(path)), pattern.sequence[position]),
+        origin,
+    )
+
+
+class PatternAdversary(TreeAdversary):
+    """Ends each match by evaluating the formula: one concept must give every label that was revealed."""
+
+    def __init__(self, H: SymbolicClass, pattern: Unrolled, rounds: int, forcing: bool, seed: int) -> None:
+        super().__init__(symbolic_plan(H, pattern), rounds, forcing, seed)
+        self._H, self._concept = H, pattern.concept
+
+    def reveal(self, position: int, chances: Chances) -> Label:
+        label = super().reveal(position, chances)
+        if position + 1 == len(self._plan.sequence):
+            concepts = [self._concept(self.path)] * len(self.revealed)
+            if self._H.labels_at(concepts, self._plan.sequence) != self.revealed:
+                raise InternalFault("the pattern's concept does not give the labels that were revealed")
+        return label
+
+
+def whole_table(H: SymbolicClass, instances: Sequence[str], seconds: float) -> ConceptClass | None:
+    """Every labelling of the instances, unless they are too many to list in time."""
+    if len(instances) <= _MOST_RESTRICTED_INSTANCES:
+        report("listing the labellings of the sequence")
+        with suppress(InputError, Undecided), time_share(1 / 4, seconds or float("inf")):
+            return H.restrict(instances, timeout=None)
+    return None
+
+
+def leaves_table(H: SymbolicClass, concepts: Sequence[str], instances: Sequence[str]) -> ConceptClass:
+    names = list(dict.fromkeys(instances))
+    return ConceptClass({h: H.labels_at([h] * len(names), names) for h in concepts}, names)
+
+
+def pattern_stages(
+    H: SymbolicClass, pattern: Unrolled, sequence: Sequence[str], seconds: float
+) -> tuple[list[Stage], str]:
+    """The tables that learners are told, and a note if they hold less than the whole class.
+
+    No table holds a long cube. But there the past says nothing of what is to come, so a learner that starts
+    afresh on each block loses nothing, and each block is a small cube.
+    """
+    instances = list(dict.fromkeys(sequence))
+    is_cube = pattern.rule is not None and pattern.rule not in "FG"
+    if is_cube and len(sequence) > BLOCK:
+        blocks = [tuple(sequence[start : start + BLOCK]) for start in range(0, len(sequence), BLOCK)]
+        stages = [Stage(_cube(block, pattern.labels(())), block) for block in blocks]
+        return stages, f"; learners start afresh on each cube of {BLOCK} instances"
+    if (table := whole_table(H, instances, seconds)) is not None:
+        return [Stage(table, tuple(sequence))], ""
+    if pattern.rule is None or is_cube:
+        paths = [[leaf >> up & 1 for up in range(pattern.forks)] for leaf in range(1 << pattern.forks)]
+        table = leaves_table(H, [pattern.concept(path) for path in paths], instances)
+    else:
+        table = _thresholds(instances, pattern.labels(()))
+    return [Stage(table, tuple(sequence))], "; learners are told only its concepts"
+
+
+def _two_labelled(edges: np.ndarray, instances: Sequence[str], labels: tuple[Label, Label]) -> ConceptClass:
+    check_time()
+    codes, ordered = encode_column(labels)
+    table = np.where(edges, codes[1], codes[0])
+    return ConceptClass.from_cells(DenseCells(table), [ordered] * len(instances), instances)
+
+
+def _cube(instances: Sequence[str], labels: tuple[Label, Label]) -> ConceptClass:
+    size = len(instances)
+    return _two_labelled(np.arange(1 << size)[:, np.newaxis] >> np.arange(size) & 1, instances, labels)
+
+
+def _thresholds(instances: Sequence[str], labels: tuple[Label, Label]) -> ConceptClass:
+    """A binary search's instances, breadth first: each cuts the leaves where its second edge begins."""
+    leaves = len(instances) + 1
+    if leaves * len(instances) > MAX_CELLS:
+        raise InputError(f"so many rounds need a table of more than {MAX_CELLS:,} cells; ask for fewer")
+    cuts = [((2 * fork + 1) * leaves >> fork.bit_length()) - leaves for fork in range(1, leaves)]
+    return _two_labelled(np.arange(leaves)[:, np.newaxis] >= np.array(cuts), instances, labels)

@@ -1,0 +1,214 @@
+"""Assertions for users' own tests. A claim that is left undecided fails.
+
+The library is imported only when an assertion runs, so that importing this module costs nothing.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from dimcheck.api.sources import Source
+    from dimcheck.classes.symbolic import SymbolicClass
+    from dimcheck.classes.table import ConceptClass
+    from dimcheck.online.learners import LearnerSource
+    from dimcheck.structures.kinds import Kind
+
+__all__ = ["assert_depth", "assert_mistake_bound", "assert_rate"]
+_INFINITE = float("inf")
+_MOST_REPLAYED_ROUNDS = 200
+
+
+def _replay(H: Source, command: str, options: str, call: str) -> str:
+    import os
+    import shlex
+
+    if isinstance(H, str | os.PathLike):
+        return f"To replay: dimcheck {command} {shlex.quote(os.fspath(H))} {options}".rstrip()
+    return f"To replay: dimcheck.{command}(H{call})"
+
+
+def assert_depth(
+    H: Source,
+    kind: str | Kind,
+    value: int | float | None = None,
+    *,
+    at_least: int | None = None,
+    at_most: int | None = None,
+    backend: str = "auto",
+    timeout: float | None = 60,
+) -> None:
+    """Asserts that a depth equals `value`, which may be `math.inf`, or that it lies within the bounds.
+
+    Only what the claim needs is searched for: `at_least` alone refutes nothing.
+
+    >>> assert_depth("thresholds:n=7", "littlestone", 3)
+    >>> assert_depth("intervals:n=9", "lcl", at_most=2)
+    """
+    __tracebackhide__ = True
+    from dimcheck.api.sources import as_class, ledger_for
+    from dimcheck.engines.engine import Settings
+    from dimcheck.engines.ledger import Goal
+    from dimcheck.errors import InputError
+    from dimcheck.runtime.deadline import time_limit
+    from dimcheck.structures.kinds import kind_named
+
+    claims = {"=": value, ">=": at_least, "<=": at_most}
+    stated = {sign: depth for sign, depth in claims.items() if depth is not None}
+    if not stated or (value is not None and len(stated) > 1):
+        raise InputError("give the depth, or else at_least, at_most or both")
+    if not all(depth >= 0 and (depth == _INFINITE == value or depth % 1 == 0) for depth in stated.values()):
+        raise InputError(f"a depth is a whole number from 0 up, and the claim has {list(stated.values())}")
+    if value is not None and value != _INFINITE:
+        at_least = at_most = int(value)
+    asked = kind_named(kind)
+    thresholds = [int(depth) + beyond for depth, beyond in ((at_least, 0), (at_most, 1)) if depth is not None]
+    with time_limit(timeout):
+        ledger = ledger_for(as_class(H), Settings(backend))
+        for threshold in thresholds or [None]:
+            ledger.pursue([Goal(asked, threshold)])
+            result = ledger.result(asked)
+            if value == _INFINITE:
+                holds = result.infinite or (None if result.upper is None else False)
+            else:
+                holds = result.settles(at_least, at_most)
+            if holds is False:
+                break
+    if holds:
+        return
+    from dimcheck.render.text import basis_text, class_line, result_line
+    from dimcheck.render.tree_text import witness_text
+
+    expected = f"expected {asked.name} {' and '.join(f'{sign} {depth}' for sign, depth in stated.items())}"
+    if holds is None:
+        lines = [f"{expected}, but {result_line(result)}"]
+    elif result.infinite:
+        lines = [f"{expected}, but it is infinite"]
+    elif at_most is not None and result.lower > at_most:
+        lines = [f"{expected}, but it is at least {result.lower}, by this witness:"]
+        lines += [witness_text(result.witness)] if result.witness else []
+    else:
+        basis = f", by {basis_text(result.upper_claim)}" if result.upper_claim else ""
+        lines = [f"{expected}, but it is at most {result.upper}{basis}"]
+    chosen = backend != "auto"
+    options = f"--kind {asked.name}" + f" --backend {backend}" * chosen
+    replay = _replay(H, "depth", options, f", {asked.name!r}" + f", backend={backend!r}" * chosen)
+    raise AssertionError("\n".join([*lines, class_line(ledger.H.summary()), replay]))
+
+
+def assert_rate(
+    H: Source,
+    rate: str | None = None,
+    *,
+    uniform: str | None = None,
+    universal: str | None = None,
+    timeout: float | None = 60,
+) -> None:
+    """Asserts a class's rates: "constant", "log" or "linear". `rate` claims both the uniform and the
+    universal one, except where one is given by name.
+
+    >>> assert_rate("thresholds:n=3", "constant")
+    """
+    __tracebackhide__ = True
+    from dimcheck.api.classification import classify
+    from dimcheck.api.sources import as_class
+    from dimcheck.checker.rules import RATES
+    from dimcheck.classes.table import ConceptClass
+    from dimcheck.errors import InputError
+    from dimcheck.runtime.deadline import time_limit
+
+    claims = {"uniform": uniform or rate, "universal": universal or rate}
+    stated = {setting: claim for setting, claim in claims.items() if claim is not None}
+    if not stated or not set(stated.values()) <= set(RATES):
+        raise InputError(f"give a rate, which is one of {', '.join(RATES)}")
+    with time_limit(timeout):
+        C = as_class(H)
+        # A finite class's rates are known at once; the rest of the time would go to its curve.
+        found = classify(C, timeout=1e-6 if isinstance(C, ConceptClass) else None)
+    lines = []
+    for setting, claim in stated.items():
+        proved = getattr(found, setting)
+        if proved.possible != (claim,):
+            lines += [
+                f"expected {setting} rate = {claim}, but {proved}",
+                *(f"  {why}" for why in proved.reasons),
+            ]
+    if lines:
+        notes = [*found.hint_failures, *([found.obstacle] if found.obstacle and not found.decided else [])]
+        raise AssertionError("\n".join([*lines, *notes, _replay(H, "classify", "", "")]))
+
+
+def _default_sequences(H: ConceptClass | SymbolicClass) -> list[Sequence[str]]:
+    from dimcheck.classes.table import ConceptClass
+    from dimcheck.errors import InputError
+    from dimcheck.online.plans import SEARCH_SECONDS, strongest_plan
+
+    if not isinstance(H, ConceptClass):
+        raise InputError("a symbolic class needs `sequence`")
+    hardest = strongest_plan(H, None, SEARCH_SECONDS).sequence
+    completed = tuple(dict.fromkeys([*hardest, *H.instances]))
+    # In a partial class, more instances mean fewer concepts.
+    return list(dict.fromkeys([*[hardest] * bool(H.undefined_cells), completed, H.instances]))
+
+
+def assert_mistake_bound(
+    H: Source,
+    learner: LearnerSource,
+    at_most: float,
+    sequence: Iterable[Any] | None = None,
+    *,
+    timeout: float | None = 60,
+) -> None:
+    """Asserts that a deterministic learner errs at most so often, on every realisable labelling of a sequence.
+
+    By default there are two sequences of all the instances: the class's own order, and the order that
+    forces the most mistakes on the best learner. A factory is called anew for each labelling.
+
+    >>> assert_mistake_bound("thresholds:n=7", "halving", at_most=3)
+    """
+    __tracebackhide__ = True
+    from dimcheck.api.sources import as_class
+    from dimcheck.errors import InputError, Undecided
+    from dimcheck.online.contests import instance_name, table_on
+    from dimcheck.online.learners import learner_supply, name_of
+    from dimcheck.online.worst_case import labellings_played
+    from dimcheck.runtime.deadline import time_limit
+
+    if not at_most >= 0:
+        raise InputError(f"at_most must be 0 or more, not {at_most}")
+    supply, worst, count, obstacle = learner_supply(learner), None, 0, None
+    with time_limit(timeout):
+        C = as_class(H)
+        try:
+            given = [sequence] if isinstance(sequence, str) else sequence
+            for names in _default_sequences(C) if given is None else [[instance_name(C, x) for x in given]]:
+                if not names:
+                    raise InputError("the sequence is empty")
+                for run in labellings_played(table_on(C, names), supply, names):
+                    worst, count = run if worst is None or run.mistakes > worst.mistakes else worst, count + 1
+        except Undecided as error:
+            obstacle = str(error)
+    expected = f"expected at most {at_most} mistakes"
+    if worst is not None and worst.mistakes > at_most:
+        from dimcheck.render.text import printable
+        from dimcheck.render.transcripts import rounds_text
+
+        rounds = worst.transcript
+        examples = [(played.instance, played.label) for played in rounds]
+        spelled = (
+            repr(examples)
+            if len(rounds) <= _MOST_REPLAYED_ROUNDS
+            else f"[(x, H.label({worst.concept!r}, x)) for x in sequence]"
+        )
+        raise AssertionError(
+            printable(
+                f"{expected}, but {name_of(learner)} makes {worst.mistakes} on the labels of {worst.concept}:"
+            )
+            + f"\n{rounds_text(rounds)}\nTo replay: dimcheck.play(H, learner, sequence={spelled})"
+        )
+    if obstacle is not None:
+        raise AssertionError(f"{expected}, but that is undecided after {count:,} labellings: {obstacle}")
+    if not count:
+        raise InputError("no concept is defined on the whole sequence, so there is nothing to check")
