@@ -13,13 +13,12 @@ from dimcheck.checker.claims import check_claims
 from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.ledger import Goal, Ledger
-from dimcheck.errors import InputError, InternalFault, Rejected, Undecided
+from dimcheck.errors import InputError, Rejected, Undecided
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.certificate import RATE_KINDS, Certificate, parse_json, read_evidence
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import Kind, kind_named
-from dimcheck.structures.result import Result
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
@@ -59,20 +58,13 @@ def certify(
     with time_limit(timeout):
         concepts = as_class(H)
         earlier = () if resume is None else verify(concepts, resume, timeout=None).claims
-        ledger = ledger_for(concepts, Settings(backend, True, jobs, scheduler), earlier)
+        ledger = ledger_for(concepts, Settings(backend, True, jobs, scheduler, check), earlier)
         ledger.pursue([Goal(subject, threshold)])
-        claims, obstacle = _best_claims(ledger, subject), ledger.result(subject).obstacle
-        try:
-            if check:
-                _check_own(concepts, claims, earlier)
-        except Undecided as error:
-            ledger.discard_proofs(keeping=earlier)
-            claims, obstacle = _best_claims(ledger, subject), f"the proof is not checked: {error}"
+    claims, result = _best_claims(ledger, subject), ledger.result(subject)
     certificate = Certificate(concepts.digest, concepts.summary(), tuple(claims))
-    result = Result.from_claims(subject.name, claims, obstacle)
     holds = (result.decided or None) if threshold is None else result.settles(at_least, at_most)
     if holds is None:
-        raise ledger.death or Undecided(f"{result}: {obstacle}", result, certificate)
+        raise ledger.death or Undecided(f"{result}: {result.obstacle}", result, certificate)
     if not holds:
         raise Rejected(f"the claim is false: {result.summary}", certificate)
     return certificate
@@ -149,16 +141,6 @@ def _check(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> None:
         from dimcheck.checker import symbolic
 
         symbolic.check_claims(H, claims)
-
-
-def _check_own(H: ConceptClass | SymbolicClass, claims: Sequence[Claim], verified: Sequence[Claim]) -> None:
-    """Witnesses were checked as they were found, and so were the claims of a resumed certificate."""
-    bounds = [claim for claim in claims if claim.witness is None]
-    try:
-        if any(claim not in verified for claim in bounds):
-            _check(H, bounds)
-    except (Rejected, InputError) as error:
-        raise InternalFault(f"dimcheck's own proof failed its check: {error}") from None
 
 
 def _as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Certificate:

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.checker.case_forest import Forest, label_sets, read_forest
+from dimcheck.checker.case_forest import Census, Forest, label_sets, members, read_forest
 from dimcheck.classes.cells import UNDEFINED, Cells, SparseCells
 from dimcheck.errors import Rejected
 from dimcheck.runtime.deadline import check_time
@@ -43,7 +43,7 @@ class _Analysis:
         self.columns: list[int] = np.flatnonzero(minority_counts(cells)).tolist()
         self.sets = cache(lambda column: label_sets(cells, column))
         sparse = isinstance(cells, SparseCells)
-        self.is_binary = sparse or cells.codes.max(initial=0) < 2
+        self.census = None if sparse or cells.codes.max(initial=0) < 2 else Census(cells)
         self.is_total = sparse or UNDEFINED not in cells.codes
         self.unchecked: dict[tuple[int, bytes], memoryview[int]] = {}
         self.checked: set[tuple[int, bytes]] = set()
@@ -72,7 +72,7 @@ class _Analysis:
         """`columns` holds every column that splits the rows."""
         check_time()
         block = self.block_at[level]
-        if level and level + block < self.levels:
+        if level and level + block < self.levels and self.census is None:
             columns = [x for x in columns if rows & self.sets(x)[0] != rows != rows & self.sets(x)[1]]
         if block == 1:
             for column in self.cutting(rows, columns, 1 << (self.levels - level - 1)):
@@ -80,16 +80,16 @@ class _Analysis:
             return
         forest = read_forest(cases, self.width)
         walk = _Walk(self, rows, level, forest, columns)
-        if self.is_binary:
+        if self.census is None:
             walk.sets([rows], [], columns, forest.everything)
         else:
-            walk.sequences(rows, [], forest.everything)
+            walk.sequences(self.census, rows, [], forest.everything)
 
     def cutting(self, rows: int, columns: Sequence[int], need: int) -> list[int]:
-        """The columns that have two labels with `need` of these rows each."""
+        """The columns, or at least those among `columns`, that have two labels with `need` of the rows."""
         sets = self.sets
-        if not self.is_binary:
-            return [x for x in columns if len([1 for s in sets(x) if (rows & s).bit_count() >= need]) > 1]
+        if self.census is not None:
+            return list(members(self.census.columns_with(rows, need, 2)))
         most = rows.bit_count() - need
         columns = [x for x in columns if need <= (rows & sets(x)[1]).bit_count() <= most]
         return columns if self.is_total else [x for x in columns if (rows & sets(x)[0]).bit_count() >= need]
@@ -161,32 +161,17 @@ class _Walk:
                 parts = [cell & s for cell in cells for s in self.analysis.sets(column)]
                 self.sets(sorted(parts, key=int.bit_count), [*chosen, column], listed[:index], below)
 
-    def sequences(self, branches: Branches, chosen: list[int], span: Span) -> None:
+    def sequences(self, census: Census, branches: Branches, chosen: list[int], span: Span) -> None:
         """Multiclass blocks that start with the chosen columns. Every possible next column is listed."""
         check_time()
         need, cases = self.need(chosen), dict(self.forest.cases(span))
-        unlisted = [x for x in self.columns if x not in cases and x not in chosen]
-        if missing := self.possible(branches, unlisted, need):
-            raise Rejected(f"a case at level {self.level} is missing: columns {[*chosen, missing[0]]}")
-        for column, below in cases.items():
+        for column in members(_possible(census, branches, need)):
+            if column not in cases:
+                raise Rejected(f"a case at level {self.level} is missing: columns {[*chosen, column]}")
             if len(chosen) + 1 == self.block:
                 self.analysis.close(self.rows, self.level, [*chosen, column], self.columns)
             else:
-                self.sequences(self.cut(branches, column, need), [*chosen, column], below)
-
-    def possible(self, branches: Branches, columns: list[int], need: int) -> list[int]:
-        """The columns that cut both ends of some fork, or the one version space, well enough."""
-        if isinstance(branches, int):
-            return self.analysis.cutting(branches, columns, need)
-        once: list[int] = []
-        twice: list[int] = []
-        for index, branch in enumerate(branches):
-            asked = once if index == len(branches) - 1 else columns
-            if asked:
-                good = self.possible(branch, asked, need)
-                twice += [x for x in good if x in once and x not in twice]
-                once = once + [x for x in good if x not in once]
-        return twice
+                self.sequences(census, self.cut(branches, column, need), [*chosen, column], cases[column])
 
     def cut(self, branches: Branches, column: int, need: int) -> list[Branches]:
         """The branches after one more column; empty if fewer than two are left."""
@@ -197,3 +182,15 @@ class _Walk:
         else:
             kept = [fork for branch in branches if (fork := self.cut(branch, column, need))]
         return kept if len(kept) > 1 else []
+
+
+def _possible(census: Census, branches: Branches, need: int) -> int:
+    """The columns that cut the one version space, or two branches of the fork, well enough."""
+    if isinstance(branches, int):
+        return census.columns_with(branches, need, 2)
+    once = twice = 0
+    for branch in branches:
+        if once or branch is not branches[-1]:
+            good = _possible(census, branch, need)
+            once, twice = once | good, twice | once & good
+    return twice

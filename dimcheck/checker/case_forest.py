@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -64,3 +65,28 @@ def label_sets(cells: Cells, column: int) -> list[int]:
     else:
         codes = cells.codes[:, column]
     return [as_integer(codes == code) for code in range(max(int(codes.max()) + 1, 2))]
+
+
+class Census:
+    """Counts a set of rows by label in all columns at once. Sets of columns are integers too."""
+
+    def __init__(self, cells: Cells) -> None:
+        sets = [label_sets(cells, column) for column in range(cells.shape[1])]
+        self._bytes = 8 * -(-cells.shape[0] // 64)
+        planes = b"".join(rows.to_bytes(self._bytes, "little") for labels in sets for rows in labels)
+        self._planes = np.frombuffer(planes, np.uint64).reshape(-1, self._bytes // 8).T.copy()
+        self._starts = np.cumsum([0, *map(len, sets)])[:-1]
+        # The same rows come up again for every order of the columns that lead to them.
+        self.columns_with = lru_cache(2**28 // (300 + self._bytes))(self._columns_with)
+
+    def _columns_with(self, rows: int, need: int, labels: int) -> int:
+        """The columns in which so many labels have `need` of the rows each."""
+        words = np.frombuffer(rows.to_bytes(self._bytes, "little"), np.uint64)
+        counts = np.bitwise_count(self._planes & words[:, None]).sum(axis=0, dtype=np.int32)
+        return as_integer(np.add.reduceat(counts >= need, self._starts, dtype=np.int32) >= labels)
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1

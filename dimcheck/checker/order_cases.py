@@ -8,12 +8,12 @@ witness. The analysis is complete if no case finishes the tree.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from itertools import product
+from itertools import permutations
 from typing import NamedTuple
 
-from dimcheck.checker.case_forest import Forest, label_sets
+from dimcheck.checker.case_forest import Census, Forest, label_sets, members
 from dimcheck.classes.cells import Cells
 from dimcheck.errors import Rejected
 from dimcheck.runtime.deadline import check_time
@@ -25,79 +25,89 @@ class Options(NamedTuple):
     role: int
     cells: list[int]
     """Sets of rows that agree on the prefix, and are large enough to play the role later."""
-    forks: list[list[tuple[Options | None, Options | None]]]
+    forks: list[list[Sides]]
     """Forks already made. Each has, by label, the options for its left and for its right subtree."""
+
+
+Sides = tuple[Options | None, Options | None]
 
 
 class _Rules:
     def __init__(self, cells: Cells, kind: Kind, depth: int) -> None:
         shape = kind.shape(depth)
-        self.by_rank, self.levels, self.width = kind.family == "branching", sum(shape), cells.shape[1]
-        self.turns = (
-            min(position_count(shape), kind.rounds or self.width) if self.by_rank else position_count(shape)
-        )
+        self.by_rank, self.levels = kind.family == "branching", sum(shape)
+        self.turns = position_count(shape)
+        if self.by_rank:
+            self.turns = min(self.turns, kind.rounds or cells.shape[1])
         self.positions = () if self.by_rank else fork_positions(shape)
         self.sets = cache(lambda column: label_sets(cells, column))
+        self.census = Census(cells)
 
     def height(self, role: int) -> int:
         return role if self.by_rank else self.levels + 1 - role.bit_length()
 
-    def playing(self, role: int, cells: list[int], turn: int) -> list[int]:
-        """The cells that could still play the role after this turn."""
-        height = self.height(role)
-        is_late = height > self.turns - turn - 1 if self.by_rank else height and self.positions[role] <= turn
-        return [] if is_late else [cell for cell in cells if cell.bit_count() >> height]
+    def can_wait(self, role: int, turn: int) -> bool:
+        """Whether the role can still be played if it has not forked by the end of this turn."""
+        if self.by_rank:
+            return role < self.turns - turn
+        return not self.height(role) or self.positions[role] > turn
 
-    def ask(self, options: Options | None, column: int, turn: int) -> tuple[Options | None, bool]:
-        """The options after one more column, and whether one of them forks at it."""
+    def can_fork(self, role: int, turn: int) -> bool:
+        if self.by_rank:
+            return role > 0 and self.can_wait(role - 1, turn)
+        return self.height(role) > 0 and self.positions[role] == turn
+
+    def next_columns(self, options: Options | None, turn: int) -> tuple[int, int]:
+        """The columns after which some option is left, and those at which one of them forks."""
         if options is None:
-            return None, False
-        role, cells, forks, has_forked = options.role, [], [], False
-        splits = self.height(role) > 0 and (self.by_rank or self.positions[role] == turn)
-        left, right = (role - 1, role - 1) if self.by_rank else (2 * role, 2 * role + 1)
+            return 0, 0
+        left, forked, need = 0, 0, 1 << self.height(options.role)
         for cell in options.cells:
-            parts = [part for rows in self.sets(column) if (part := cell & rows)]
-            cells += self.playing(role, parts, turn)
-            if splits and len(parts) > 1:
-                fork = [(self.start(left, part, turn), self.start(right, part, turn)) for part in parts]
-                if any(_pairs(fork)):
-                    forks.append(fork)
-                    has_forked = True
-        for old in options.forks:
-            fork = []
-            for old_left, old_right in old:
-                new_left, forked_left = self.ask(old_left, column, turn)
-                new_right, forked_right = (
-                    (new_left, False) if self.by_rank else self.ask(old_right, column, turn)
-                )
-                if new_left or new_right:
-                    fork.append((new_left, new_right, forked_left, forked_right))
-            if pairs := list(_pairs(fork)):
-                lefts, rights = {i for i, _ in pairs}, {j for _, j in pairs}
-                forks.append(
-                    [
-                        (b[0] if i in lefts else None, b[1] if i in rights else None)
-                        for i, b in enumerate(fork)
-                    ]
-                )
-                has_forked |= any(fork[i][2] or fork[j][3] for i, j in pairs)
-        return (Options(role, cells, forks), has_forked) if cells or forks else (None, False)
+            if self.can_wait(options.role, turn):
+                left |= self.census.columns_with(cell, need, 1)
+            if self.can_fork(options.role, turn):
+                forked |= self.census.columns_with(cell, need // 2, 2)
+        for fork in options.forks:
+            firsts = [self.next_columns(first, turn) for first, _ in fork]
+            seconds = firsts if self.by_rank else [self.next_columns(second, turn) for _, second in fork]
+            for i, j in permutations(range(len(fork)), 2):
+                both = firsts[i][0] & seconds[j][0]
+                left, forked = left | both, forked | both & (firsts[i][1] | seconds[j][1])
+        return left | forked, forked
 
-    def start(self, role: int, cell: int, turn: int) -> Options | None:
-        return Options(role, [cell], []) if self.playing(role, [cell], turn) else None
+    def ask(self, options: Options | None, column: int, turn: int) -> Options | None:
+        """The options after one more column."""
+        if options is None:
+            return None
+        role, cells = options.role, []
+        forks: list[list[Sides]] = []
+        for cell in options.cells:
+            parts = [cell & rows for rows in self.sets(column)]
+            if self.can_wait(role, turn):
+                cells += [part for part in parts if part.bit_count() >> self.height(role)]
+            if self.can_fork(role, turn):
+                first, second = (role - 1, role - 1) if self.by_rank else (2 * role, 2 * role + 1)
+                parts = [part for part in parts if part.bit_count() >> self.height(first)]
+                forks.append([(Options(first, [part], []), Options(second, [part], [])) for part in parts])
+        for fork in options.forks:
+            firsts = [self.ask(first, column, turn) for first, _ in fork]
+            seconds = firsts if self.by_rank else [self.ask(second, column, turn) for _, second in fork]
+            forks.append([sides for sides in zip(firsts, seconds) if any(sides)])
+        forks = [fork for fork in forks if _has_both_sides(fork)]
+        return Options(role, cells, forks) if cells or forks else None
 
     def is_finished(self, options: Options | None) -> bool:
         if options is None or not self.height(options.role):
             return options is not None
         return any(
-            any(_pairs([(self.is_finished(left), self.is_finished(right)) for left, right in fork]))
+            _has_both_sides([(self.is_finished(first), self.is_finished(second)) for first, second in fork])
             for fork in options.forks
         )
 
 
-def _pairs(fork: Sequence[tuple[object, ...]]) -> Iterator[tuple[int, int]]:
-    """The ways to take a left subtree from one label and a right one from another."""
-    return ((i, j) for i, j in product(range(len(fork)), repeat=2) if i != j and fork[i][0] and fork[j][1])
+def _has_both_sides(fork: Sequence[tuple[object, object]]) -> bool:
+    """Whether one label offers the first subtree, and another the second."""
+    return any(one[0] and other[1] for one, other in permutations(fork, 2))
 
 
 def check_order_cases(cells: Cells, kind: Kind, depth: int, forest: Forest) -> None:
@@ -106,14 +116,11 @@ def check_order_cases(cells: Cells, kind: Kind, depth: int, forest: Forest) -> N
     waiting: list[tuple[Options | None, list[int], tuple[int, int]]] = [(root, [], forest.everything)]
     while waiting:
         options, prefix, span = waiting.pop()
-        if rules.is_finished(options):
+        turn, cases = len(prefix), dict(forest.cases(span))
+        if (rules.by_rank or turn == rules.turns) and rules.is_finished(options):
             raise Rejected(f"the case {prefix} has a witness")
-        cases = dict(forest.cases(span))
-        for column in range(rules.width if len(prefix) < rules.turns else 0):
+        for column in members(rules.next_columns(options, turn)[1] if turn < rules.turns else 0):
             check_time()
-            if column not in prefix:
-                following, has_forked = rules.ask(options, column, len(prefix))
-                if has_forked and column not in cases:
-                    raise Rejected(f"a case is missing: columns {[*prefix, column]}")
-                if has_forked:
-                    waiting.append((following, [*prefix, column], cases[column]))
+            if column not in cases:
+                raise Rejected(f"a case is missing: columns {[*prefix, column]}")
+            waiting.append((rules.ask(options, column, turn), [*prefix, column], cases[column]))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import InputError
-from dimcheck.structures.claim import Claim
+from dimcheck.errors import InputError, InternalFault
+from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.kinds import Kind
 
 
@@ -18,6 +18,8 @@ class Settings:
     """Whether a refutation must come with evidence that the checker accepts."""
     jobs: int = 1
     scheduler: str | None = None
+    check: bool = False
+    """Whether the ledger has that evidence checked before it counts."""
 
     def __post_init__(self) -> None:
         if self.jobs < 1:
@@ -31,4 +33,9 @@ def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim
     Undecided (time, or a size limit) or EngineDied.
     """
     claim: Claim = import_module(f"dimcheck.engines.{settings.backend}").decide(H, kind, depth, settings)
+    if settings.prove and claim.basis == UNRECORDED:
+        proof = decide(H, kind, depth, replace(settings, backend="auto"))
+        if proof.side != claim.side:
+            raise InternalFault(f"the back ends disagree on whether {claim}")
+        return proof
     return claim

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
+from dimcheck.checker.claims import check_claims
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.classes.table import ConceptClass
+from dimcheck.engines import auto
 from dimcheck.engines.engine import Settings, decide
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, Rejected, Undecided
-from dimcheck.runtime.deadline import time_left, time_share
+from dimcheck.runtime.deadline import check_time, time_left, time_share
 from dimcheck.runtime.progress import report
 from dimcheck.structures.bounds import counting_bound, implied_bound
 from dimcheck.structures.claim import Claim
@@ -18,6 +21,9 @@ from dimcheck.structures.result import Result
 from dimcheck.structures.witness import Witness, build_set, build_tree
 
 _FIRST_LOOK_SECONDS = 1.0
+_EASIER_SECONDS = 5.0
+_DESCENT_SHARE = 0.1
+_DESCENT_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -66,10 +72,6 @@ class Ledger:
         assert source is not None
         return [*self.support(source), claim]
 
-    def discard_proofs(self, keeping: Sequence[Claim]) -> None:
-        """Forgets the upper bounds that would take time to check."""
-        self.claims = [c for c in self.claims if c.basis in ("witness", "counting") or c in keeping]
-
     def _open(self, kind: Kind) -> None:
         self.claims += self._opening_claims(kind)
         self._kinds[kind.name] = kind
@@ -97,24 +99,54 @@ class Ledger:
         return goal.kind.name not in self._obstacles and self._next_depth(goal) is not None
 
     def _climb(self, goal: Goal) -> None:
+        """Asks for deeper and deeper witnesses. A question that takes all the time leaves a little over."""
         kind = goal.kind
         try:
             while time_left() and self._is_open(goal) and (depth := self._next_depth(goal)):
-                report(f"{self.result(kind)}; trying {depth}")
-                self._record(kind, decide(self.H, kind, depth, self.settings))
+                can_descend = goal.threshold is None and (self.result(kind).upper or 0) > depth
+                with time_share(1 - _DESCENT_SHARE * can_descend):
+                    self._ask(kind, depth)
+            return
         except OutOfTime:
             pass
         except Undecided as error:
             self._obstacles[kind.name] = str(error)
         except EngineDied as error:
             self._obstacles[kind.name], self.death = str(error), error
+        if goal.threshold is None:
+            self._descend(kind)
+
+    def _descend(self, kind: Kind) -> None:
+        """Lowers the upper bound from above, where refutations are easy."""
+        with suppress(Undecided, EngineDied), time_share(1, _DESCENT_SECONDS):
+            while (known := self.result(kind)).upper is not None and known.upper > known.lower + 1:
+                self._ask(kind, known.upper)
+
+    def _ask(self, kind: Kind, depth: int) -> None:
+        """Settles whether the depth is reached."""
+        check_time()
+        report(f"{self.result(kind)}; trying {depth}")
+        if self.settings.backend != "auto":
+            self._record(kind, decide(self.H, kind, depth, self.settings))
+            return
+        claim = auto.decide_quickly(self.H, kind, depth, self.settings)
+        if claim is None:
+            for other, needed in auto.easier_questions(kind, depth, self.H.is_binary):
+                with time_share(0.2, _EASIER_SECONDS):
+                    self._climb(Goal(other, needed))
+                if self.result(kind).settles(at_least=depth) is not None:
+                    return
+            report(f"{self.result(kind)}; trying {depth}")
+        self._record(kind, claim or auto.decide_fully(self.H, kind, depth, self.settings))
 
     def _record(self, kind: Kind, claim: Claim) -> None:
-        if claim.witness is not None:
-            try:
+        try:
+            if claim.witness is not None:
                 check_witness(self.H, kind, claim.witness)
-            except Rejected as error:
-                raise InternalFault(f"a {kind.name} witness failed its check: {error}") from None
+            elif self.settings.check and isinstance(self.H, ConceptClass):
+                check_claims(self.H, [claim])
+        except (Rejected, InputError) as error:
+            raise InternalFault(f"dimcheck's own evidence for {claim} failed its check: {error}") from None
         self.claims.append(claim)
         self._apply_relations()
         for known in map(self.result, self._kinds.values()):

@@ -59,7 +59,7 @@ def decide_quickly(H: ConceptClass, kind: Kind, depth: int, settings: Settings) 
     is_whole = table.cells is H.cells
     outcome = first_look(problem, settings.prove)
     if outcome.answer is None:
-        outcome = dive(problem, dives, _DIVE_FUEL + 100 * len(problem.table))
+        outcome = dive(problem, dives, _DIVE_FUEL + 20 * len(problem.table))
     if outcome.answer or (outcome.answer is False and is_whole):
         return _claim(H, kind, depth, table, outcome, settings, is_reduced=False)
     if (

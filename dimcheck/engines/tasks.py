@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -19,13 +20,16 @@ from dimcheck.runtime.native import Kernel, kernel_mode
 from dimcheck.runtime.pool import run_tasks
 
 _MOST_MEMORY_WORDS = 2**27
+_MOST_LOG_BYTES = MAX_PROOF_BYTES // 4  # It is copied twice on its way to a certificate.
+_SMALL_MEMO_BYTES = 2**21
 _FIRST_LOOK_FUEL = 200_000
-_INTERPRETED_FUEL = 20_000  # About as long as loading a compiled kernel takes.
-_UNCOMPILED_FUEL = 2_000_000  # A small part of what compiling takes.
+_LOADING_FUEL = 10_000  # Interpreting this much takes about as long as loading a compiled kernel,
+_COMPILING_FUEL = 300_000  # and this much a small part of what compiling takes.
 _TASKS_PER_JOB = 64
 _CLUSTER_TASKS = 1024
 
 _kernels: dict[str, Kernel] = {}
+_interpreted_work: Counter[str] = Counter()
 
 
 def kernel_named(name: str) -> Kernel:
@@ -112,7 +116,7 @@ def run_task(problem: Problem, task: Task) -> Outcome:
         for index, value in task.patch:
             m[index] = value
         log = np.empty(task.log_entries + 1, np.int32)
-        size = min(MEMO_BYTES, max(task.fuel // 4, 1024))
+        size = MEMO_BYTES if task.fuel == basics.UNLIMITED else _SMALL_MEMO_BYTES
         answer = kernel(
             m, problem.table, problem.shared_memo(size) if task.shares_memo else _new_memo(size), log
         )
@@ -136,7 +140,7 @@ def run_task(problem: Problem, task: Task) -> Outcome:
 
 class ProofTooLarge(Undecided):
     def __init__(
-        self, message: str = f"the case analysis is over the limit of {MAX_PROOF_BYTES:,} bytes"
+        self, message: str = f"the case analysis is over the limit of {_MOST_LOG_BYTES:,} bytes"
     ) -> None:
         super().__init__(message)
 
@@ -148,13 +152,15 @@ class _LemmasLost(Exception):
 def _run_limited(problem: Problem, task: Task) -> Outcome:
     """Runs a task with limited fuel, interpreted if that ends sooner than getting the compiled kernel."""
     kernel = kernel_named(problem.kernel)
+    # Fuel is spent after the work, so a large table must not even be started on.
+    size = len(problem.memory) + len(problem.table)
+    spent = _interpreted_work[problem.kernel]
     if not kernel.is_compiled and kernel_mode() == "auto":
-        # Fuel is spent after the work, so a large table must not even be started on.
-        size = len(problem.memory) + len(problem.table)
-        for fuel in (_INTERPRETED_FUEL, _UNCOMPILED_FUEL):
-            if size <= fuel:
-                outcome = run_task(problem, replace(task, fuel=min(fuel, task.fuel)))
-                if outcome.answer is not None or task.fuel <= fuel:
+        for allowance in (_LOADING_FUEL - spent, max(_COMPILING_FUEL - spent, _LOADING_FUEL)):
+            if size <= allowance:
+                outcome = run_task(problem, replace(task, fuel=min(allowance, task.fuel)))
+                _interpreted_work[problem.kernel] += outcome.work
+                if outcome.answer is not None or task.fuel <= allowance:
                     return outcome
             if kernel.load():
                 break
@@ -187,7 +193,7 @@ def exhaust(problem: Problem, settings: Settings) -> Outcome:
 
 
 def _exhaust(problem: Problem, settings: Settings) -> Outcome:
-    room = MAX_PROOF_BYTES // 4
+    room = _MOST_LOG_BYTES // 4
     # A worker that dies takes its log along, so on a cluster no proof may lean on another task's.
     whole = Task(log_entries=settings.prove * room, shares_memo=not (settings.prove and settings.scheduler))
     tasks = [whole]

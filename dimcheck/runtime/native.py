@@ -16,7 +16,7 @@ from typing import Any, cast
 
 from numpy.typing import NDArray
 
-from dimcheck.errors import InputError, InternalFault
+from dimcheck.errors import InputError, InternalFault, Undecided
 from dimcheck.runtime.deadline import POLL_SECONDS, check_time, time_left, whole_time
 from dimcheck.runtime.files import write_atomically
 from dimcheck.runtime.progress import report
@@ -112,6 +112,8 @@ class Kernel:
             while not done.wait(0.001):
                 buffers[0][HALT] = 1
             raise
+        if isinstance(outcome[0], RecursionError):
+            raise Undecided("the search is too deep to interpret, and no compiled kernel is at hand")
         if isinstance(outcome[0], Exception):
             raise InternalFault(f"a search kernel failed: {outcome[0]!r}") from outcome[0]
         return outcome[0]

@@ -206,7 +206,7 @@ def _attempt(query: _Query, context: Any, strategy: str, end: float) -> list[Mod
         if answer != z3.sat:
             raise _Unknown(solver.reason_unknown())
         model = solver.model()
-        models.append({name: _read(model, name, constants) for name in constants})
+        models.append({name: _read(model, name, constants, end) for name in constants})
         if query.differing:
             solver.add(z3.Or([c != model.eval(c, True) for c in map(constants.get, query.differing)]))
     return models
@@ -222,7 +222,7 @@ def _sort(name: str, context: Any) -> Any:
     return {"Bool": z3.BoolSort, "Int": z3.IntSort, "Real": z3.RealSort}[name](context)
 
 
-def _read(model: Any, name: str, constants: Mapping[str, Any]) -> Any:
+def _read(model: Any, name: str, constants: Mapping[str, Any], end: float) -> Any:
     import z3
 
     constant = constants[name]
@@ -231,7 +231,12 @@ def _read(model: Any, name: str, constants: Mapping[str, Any]) -> Any:
     length = model.eval(constants[f"{name}.len"], True).as_long()
     if length > MAX_WORD_LENGTH:
         raise _Unknown(f"its model has a word of {length:,} bits")
-    return "".join("01"[python_value(model.eval(constant[i], True))] for i in range(length))
+    bits = []
+    for index in range(length):
+        if time.monotonic() > end:
+            raise _Unknown("timeout")
+        bits.append("01"[python_value(model.eval(constant[index], True))])
+    return "".join(bits)
 
 
 def python_value(term: Any) -> Any:

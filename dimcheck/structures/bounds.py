@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.structures.kinds import KINDS, Kind
+from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import leaf_count, position_count
 
 
@@ -25,8 +25,8 @@ def counting_bound(H: ConceptClass, kind: Kind) -> int:
 
 
 _AT_MOST = {
-    "natarajan": ("ds", "graph", "lcl"),
-    "ds": ("lcl", "graph"),
+    "natarajan": ("ds", "graph", "lcl", "branching", "littlestone"),
+    "ds": ("lcl", "graph", "branching", "littlestone"),
     "lcl": ("branching",),
 }
 _EQUAL_IF_BINARY = ("vc", "lcl", "natarajan", "graph", "ds")
@@ -38,6 +38,8 @@ def implied_bound(kind: Kind, other: Kind, other_bound: int, binary: bool) -> in
         return other_bound
     if other.name in _AT_MOST.get(kind.name, ()):
         return other_bound
+    if kind.rounds is not None and other.name == "lcl":
+        return sauer_bound(kind.rounds, other_bound)
     if kind.family == "set" or other.deepest is not None:
         return None
     depth = 0
@@ -53,21 +55,15 @@ def implied_bound(kind: Kind, other: Kind, other_bound: int, binary: bool) -> in
 def _depth_contained(kind: Kind, depth: int, other: Kind) -> int | None:
     """A depth of `other` that every witness of `kind` at `depth` contains."""
     shape = kind.shape(depth)
-    if other.name == "littlestone" or (other.name == "branching" and kind.indifferent):
+    if other.name == "littlestone" or (other.name == "branching" and kind.asks_in_order):
         return sum(shape)  # Open every block; an indifferent tree's positions are an order.
-    if other.name == "lcl" and kind.name != "littlestone" and shape[-1] == depth:
+    if other.name == "lcl" and (kind.deepest is not None or kind.shape(2) != (1, 1)):
         return max(shape)  # Any one node is an LCL tree.
     if (kind.name, other.name) == ("indifferent-lcll", "lcll"):
         return depth
     return None
 
 
-def bounding_kinds(kind: Kind, binary: bool) -> Iterator[Kind]:
-    """The other kinds whose upper bounds bound this one."""
-    for other in KINDS.values():
-        if (
-            other != kind
-            and (binary or other.name != "vc")
-            and implied_bound(kind, other, 1, binary) is not None
-        ):
-            yield other
+def sauer_bound(rounds: int, lcl_bound: int) -> int:
+    """A trie of rank r has 2^r leaves or more, and at most C(T, 0) + ... + C(T, lcl)."""
+    return sum(math.comb(rounds, size) for size in range(lcl_bound + 1)).bit_length() - 1

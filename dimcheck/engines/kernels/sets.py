@@ -54,6 +54,8 @@ _LENGTH = 2
 _SIZE = 3
 _MASK = 4
 
+_DIVE_PARTNERS = 256  # A hub shares rows with nearly every column.
+
 
 def _new_cell(m: Words, cell: int, ones: int, stride: int, words: int, size: int) -> int:
     m[cell + _ONES], m[cell + _STRIDE], m[cell + _LENGTH], m[cell + _SIZE] = ones, stride, words, size
@@ -203,9 +205,14 @@ def extend_sparse_set(
         shared = m[m[COLUMN_SCRATCH] + other]
         m[m[COLUMN_SCRATCH] + other] = 0
         if need <= shared <= inside - need and pool_from <= m[m[walk + RANKS] + other] < pool_to:
-            m[names + count] = other
+            m[names + count] = -min(shared, inside - shared) << 32 | other
             count += 1
-            reach += table[starts + other + 1] - table[starts + other] - shared
+    if m[WIDTH] and count > _DIVE_PARTNERS:
+        sort(m, names, count)
+        count = _DIVE_PARTNERS
+    for i in range(count):
+        m[names + i] = other = m[names + i] & LOW
+        reach += table[starts + other + 1] - table[starts + other]
     if count < left:
         return 0
 

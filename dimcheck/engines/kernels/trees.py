@@ -157,7 +157,10 @@ def _has_tree(
             untried -= 1
             part, rows = entry & LOW, -(entry >> 32)
             m[PATH + 2 * level + 1] = m[part - 1]
-            if _has_tree(m, table, memo, log, frame, part, rows, live, count, level + 1, nowhere, free) == YES:
+            if (
+                _has_tree(m, table, memo, log, frame, part, rows, live, count, level + 1, nowhere, free)
+                == YES
+            ):
                 wins, first_win = wins + 1, first_win if wins else entry
             if m[HALT]:
                 return NO
