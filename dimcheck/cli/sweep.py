@@ -46,6 +46,8 @@ def command(
     """
     if as_csv and as_json:
         raise click.UsageError("choose --csv or --json")
+    if output and not output.lower().endswith((".csv", ".json", ".png", ".svg", ".pdf")):
+        raise click.UsageError(f"cannot write {output}: the name must end in .csv, .json, .png, .svg or .pdf")
     with session(timeout, as_json) as run:
         from dimcheck.api.sweeping import sweep
         from dimcheck.render.plots import check_plot

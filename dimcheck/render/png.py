@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from io import BytesIO
+from typing import Any
 
 from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, Item, Scene
 from dimcheck.runtime.deadline import check_time
@@ -20,9 +21,9 @@ def to_png(scene: Scene) -> bytes:
     from matplotlib.transforms import Affine2D
 
     inches = scene.width / _POINTS_PER_INCH, scene.height / _POINTS_PER_INCH
-    figure = Figure(inches, dpi=min(_DOTS_PER_INCH, _MOST_DOTS_ACROSS / max(inches)), layout="none")
+    figure = Figure(inches, dpi=min(_DOTS_PER_INCH, _MOST_DOTS_ACROSS / max(inches)))
     from_points = Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + figure.transFigure
-    common = {"transform": from_points, "zorder": 1}
+    common: dict[str, Any] = {"transform": from_points, "zorder": 1}
     for part in scene.in_painting_order():
         check_time()
         if not isinstance(part, Item):
@@ -38,7 +39,12 @@ def to_png(scene: Scene) -> bytes:
             form = f"round,pad=0,rounding_size={CORNER_RADIUS}" if style.form == "rounded" else "square,pad=0"
             figure.add_artist(FancyBboxPatch((part.left, part.top), part.width, part.height, form, **paint))
         for y, line in part.baselines():
-            font = {"color": f"#{style.ink}", "size": style.font_size, "usetex": False, "parse_math": False}
+            font: dict[str, Any] = {
+                "color": f"#{style.ink}",
+                "size": style.font_size,
+                "usetex": False,
+                "parse_math": False,
+            }
             figure.add_artist(Text(part.x, y, line, horizontalalignment="center", **font, **common))
     picture = BytesIO()
     figure.savefig(picture, format="png", dpi="figure", facecolor="white")

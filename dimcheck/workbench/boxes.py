@@ -13,13 +13,10 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.errors import Undecided
 from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import leaf_count, position_count
 from dimcheck.workbench.conditions import Condition
-
-_MAX_DEPTH_VECTORS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -44,12 +41,15 @@ class Box:
         return max(1, sum(sizes))
 
 
+def depth_vectors(condition: Condition, instances: int) -> int:
+    """How many times `covering_boxes` evaluates the condition."""
+    return prod(_depths_that_fit(kind, instances) for kind in condition.kinds)
+
+
 def covering_boxes(condition: Condition, instances: int) -> list[Box]:
     """Boxes that together hold exactly the classes on this many instances that meet the condition."""
     kinds, names = condition.kinds, [kind.name for kind in condition.kinds]
     sizes = [_depths_that_fit(kind, instances) for kind in kinds]
-    if prod(sizes) > _MAX_DEPTH_VECTORS:
-        raise Undecided(f"the condition names too many kinds to search {instances} instances")
 
     def holds(depths: tuple[int, ...]) -> bool:
         check_time()

@@ -41,7 +41,11 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 
 def _power(base: Number, exponent: Number) -> Number:
     bits = max(base.numerator.bit_length(), base.denominator.bit_length())
-    if exponent.denominator != 1 or bits * abs(exponent) > _MAX_POWER_BITS or (base == 0 and exponent < 0):
+    if (
+        exponent.denominator != 1
+        or bits * abs(exponent.numerator) > _MAX_POWER_BITS
+        or (base == 0 and exponent < 0)
+    ):
         raise InputError("the condition has a power that is fractional, huge or undefined")
     return Fraction(base) ** exponent.numerator
 

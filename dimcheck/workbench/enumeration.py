@@ -38,7 +38,7 @@ def all_classes(instances: int, labels: int = 2) -> Iterator[ConceptClass]:
 
 
 def _image_bits(rows: NDArray[np.int64], labels: int) -> NDArray[np.uint32]:
-    """For each row and each isomorphism, the identity first, the bit of the row's image. Row 0's is highest."""
+    """The bit of each row's image under each isomorphism, the identity first. Row 0's bit is highest."""
     instances = rows.shape[1]
     renamings = np.array(list(product(permutations(range(labels)), repeat=instances)))
     renamed = renamings[:, np.arange(instances), rows]

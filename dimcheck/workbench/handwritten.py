@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 Written = str | Mapping[str, Any]
 
+_MARKDOWN_FENCE = re.compile(r"^[ \t]*```\w*[ \t\r]*$", re.MULTILINE)
 # An instance may be named like a set or a list, so a bracket alone does not tell.
 _JSON_START = re.compile(r"""\s*(?:\[\s*)?(?:\{\s*(?:["']|\}?\s*\Z)|\]\s*\Z)""")
 
@@ -37,7 +38,7 @@ def parse_written(text: Written) -> Draft | Any:
     """An outline's tree, or else the JSON document."""
     if not isinstance(text, str):
         return text
-    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    text = _MARKDOWN_FENCE.sub("", text.removeprefix("\N{BYTE ORDER MARK}"))
     if not _JSON_START.match(text):
         return parse_outline(text)
     try:
@@ -51,8 +52,8 @@ def parse_written(text: Written) -> Draft | Any:
 def complete(H: ConceptClass | SymbolicClass, text: Written) -> tuple[Claim, ...]:
     """The lower bounds that a hand-written tree proves, each with a full witness.
 
-    The last claim is of the kind that the tree states or, if it states none, that its blocks spell. The others
-    are what it proves besides. Raises Rejected if the last one fails, and InputError if the text is malformed.
+    The last claim is of the kind that the tree states or, if it states none, that its blocks spell. The
+    others are what it proves besides. Raises Rejected if the last one fails, and InputError for bad text.
 
     >>> [str(claim) for claim in complete(ConceptClass([[0], [1], [2]]), "kind: lcl\\nx0 = 0\\nx0 = 2")][-2:]
     ['indifferent-lcll >= 1', 'lcl >= 1']
@@ -139,7 +140,7 @@ def _subject(draft: Draft) -> Kind:
     elif kind is None:
         spelt = (k for k in KINDS.values() if k.indifferent == draft.indifferent and k.family == "tree")
         blocks = draft.blocks
-        kind = next((k for k in spelt if k.shape(len(blocks)) == blocks), None)
+        kind = next((k for k in spelt if draft.shape_for(k) == blocks), None)
         kind = kind or shape_kind(blocks, draft.indifferent)
     elif draft.indifferent and not kind.indifferent and kind.family == "tree":
         name = f"indifferent-{kind.name}"

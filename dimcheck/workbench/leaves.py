@@ -59,7 +59,7 @@ class SettledLeaves:
         codes = H.cells.columns([H.column_of[instance] for instance in sequence])
         self._codes = codes
         self._defined = (codes != UNDEFINED).all(axis=1).tolist()
-        self._rows = [row.tobytes() for row in codes]
+        self._rows: list[bytes] = [row.tobytes() for row in codes]
 
     def choose(self, options: list[list[int]]) -> list[int]:
         """A row for each leaf, out of its options. Raises Rejected if there is no such choice."""

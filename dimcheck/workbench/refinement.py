@@ -15,7 +15,7 @@ from pysat.solvers import Solver
 from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.ledger import Goal, Ledger
-from dimcheck.errors import InternalFault, OutOfTime, Undecided
+from dimcheck.errors import InternalFault, Undecided
 from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.result import Result
@@ -87,13 +87,13 @@ def _solve_a_little(solver: Any) -> bool | None:
 
 
 def _settle(H: ConceptClass, kind: Kind, threshold: int | None = None) -> Result:
-    """Each kind has a ledger of its own, so that none is bounded through another."""
+    """The exact depth or, with a threshold, enough to tell whether the depth reaches it."""
     ledger = Ledger(H, Settings())
     ledger.pursue([Goal(kind, threshold)])
     result = ledger.result(kind)
     if not result.decided and (threshold is None or result.settles(at_least=threshold) is None):
         check_time()
-        raise ledger.death or Undecided(result.obstacle or str(OutOfTime()))
+        raise ledger.death or Undecided(f"{result}: {result.obstacle}")
     return result
 
 

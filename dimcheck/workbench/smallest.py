@@ -7,6 +7,7 @@ that cannot beat it.
 
 from __future__ import annotations
 
+import math
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
@@ -14,16 +15,19 @@ from typing import Any, NamedTuple, NoReturn
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import EngineDied, Undecided
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import check_time
+from dimcheck.runtime.deadline import check_time, grace
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.runtime.progress import report
-from dimcheck.workbench.boxes import covering_boxes
+from dimcheck.workbench.boxes import covering_boxes, depth_vectors
 from dimcheck.workbench.conditions import Condition
 from dimcheck.workbench.refinement import Case, Example, Outcome, attempt
 
 _FIRST_STEPS = 64
 _STEPS_IN_PROCESS = 1024
 _VARIABLES_PER_STEP = 16
+_CLOSING_SECONDS = 0.5
+_VECTORS_PER_STEP = 64
+_MAX_DEPTH_VECTORS = 1_000_000
 _MAX_CELL_VARIABLES = 200_000
 
 
@@ -57,7 +61,7 @@ class Finding:
 
     @property
     def example(self) -> ConceptClass | None:
-        """A class that meets the condition, or None if there is none. Raises Undecided if neither is known."""
+        """A class that meets the condition, or None if there is none. Raises Undecided if that is open."""
         if self.status == "undecided":
             raise Undecided(str(self))
         return self.best
@@ -133,11 +137,13 @@ class Search:
             obstacle = str(error)
         best = self._best
         unsettled = [case.instances for case in self._open] + ([best.size[0]] if best else [])
+        with grace(_CLOSING_SECONDS):
+            H = ConceptClass(best.rows) if best else None
         return Finding(
             self._condition.text,
             self._instances,
             self._labels,
-            ConceptClass(best.rows) if best else None,
+            H,
             best.depths if best else {},
             min(unsettled, default=self._listed + 1) - 1,
             self._candidates,
@@ -146,16 +152,23 @@ class Search:
 
     def _close_all_cases(self) -> None:
         steps = _FIRST_STEPS
-        while self._best is None and self._listed < self._instances:
-            cases = self._cases(self._listed + 1)
-            self._open += cases
-            self._listed += 1
-            self._work_on(cases, steps)
-        while self._open:
-            if all(_cell_variables(case) > _MAX_CELL_VARIABLES for case in self._open):
-                raise Undecided("the witnesses that remain to be tried are too large")
+        while True:
+            while self._may_list_more(min(steps * _VECTORS_PER_STEP, _MAX_DEPTH_VECTORS)):
+                cases = self._cases(self._listed + 1)
+                self._open += cases
+                self._listed += 1
+                self._work_on(cases, steps)
+            if not self._open and not self._may_list_more(math.inf):
+                return
+            too_large = all(_cell_variables(case) > _MAX_CELL_VARIABLES for case in self._open)
+            if too_large and not self._may_list_more(_MAX_DEPTH_VECTORS):
+                raise Undecided("the cases that remain are too large")
             steps *= 4
             self._work_on(self._open, steps)
+
+    def _may_list_more(self, most_vectors: float) -> bool:
+        wanted = self._best is None and self._listed < self._instances
+        return wanted and depth_vectors(self._condition, self._listed + 1) <= most_vectors
 
     def _cases(self, instances: int) -> list[Case]:
         boxes = [box for box in covering_boxes(self._condition, instances) if instances <= box.most_instances]
