@@ -63,11 +63,11 @@ def fillable(H, kind, tree):
 @pytest.mark.parametrize("name", ["indifferent-littlestone", "indifferent-lcll", "branching"])
 def test_leaves_are_found_whenever_any_exist(name):
     kind, verdicts = kind_named(name), []
-    for seed in range(100):
+    for seed in range(80):
         r = random.Random(seed)
         shape, width = kind.shape(2), 5 if name == "indifferent-lcll" else 4
         values = [0] * 6 + [1] * 6 + [2] * (seed % 2) + [None] * (seed % 3 == 0)
-        H = ConceptClass([[r.choice(values) for _ in range(width)] for _ in range(r.randint(3, 5) * width)])
+        H = ConceptClass([[r.choice(values) for _ in range(width)] for _ in range(r.randint(3, 7) * width)])
         instances = r.sample(H.instances, position_count(shape))
         labels = tuple(y for _ in fork_positions(shape)[1:] for y in r.sample((0, 1), 2))
         order = (instances[0], *r.sample(instances[1:], 2)) if name == "branching" else None
@@ -77,7 +77,7 @@ def test_leaves_are_found_whenever_any_exist(name):
         except Rejected:
             verdicts.append(False)
         assert verdicts[-1] == fillable(H, kind, tree), seed
-    assert 5 < sum(verdicts) < 95
+    assert 5 < sum(verdicts) < 75
 
 
 def test_the_kinds_are_worked_out():

@@ -1,5 +1,7 @@
 import csv
 import json
+import threading
+import time
 
 import brute
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import dimcheck
 from dimcheck.api import sweeping
 from dimcheck.errors import OutOfTime
+from dimcheck.runtime.deadline import time_limit
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
@@ -53,6 +56,21 @@ def test_undecided_rows_show_their_bounds(cli):
     over = ["noise:m=3000,n=80", "--over", "seed=1,2", "--kind", "lcl"]
     run = cli("sweep", *over, "--timeout", 0.6, "--jobs", 1)
     assert run.status == 3 and (".." in run.out or "time ran out" in run.err)
+
+
+def test_rows_in_progress_at_the_deadline_are_kept(monkeypatch):
+    def until_the_deadline(H, *arguments, **options):
+        results = dimcheck.depths(H, *arguments, **options)
+        both_started.wait()
+        deadline.cancel()
+        time.sleep(0.1)
+        return results
+
+    both_started = threading.Barrier(2, timeout=60)
+    monkeypatch.setattr(sweeping, "depths", until_the_deadline)
+    with time_limit(None) as deadline:
+        result = dimcheck.sweep("cube", "n=1..3", "vc", jobs=2)
+    assert ([row.value for row in result.rows], result.unreached) == ([1, 2], (3,))
 
 
 def test_rows_that_time_did_not_reach_are_listed(monkeypatch):

@@ -67,9 +67,20 @@ class Sweep:
         }
 
 
+_Outcome = SweepRow | str | None
+"""A row, or why the family has no such class, or None if time ran out first."""
+
+
+class _Question(NamedTuple):
+    kinds: tuple[Kind, ...]
+    backend: str
+    rows: dict[Value, SweepRow]
+    """The pool drops what tasks return after the deadline. Local ones leave their bounds here too."""
+
+
 class _Task(NamedTuple):
     entry: Entry
-    parameter: str
+    value: Value
     share: float
 
 
@@ -98,17 +109,17 @@ def sweep(
     parameter, entries = _entries(family, over)
     # A row may take about three even shares of what is left, so that a hard one leaves time for the rest.
     tasks = [
-        _Task(each, parameter, min(0.98, 3 * jobs / (len(entries) - index + 2)))
+        _Task(each, each.values[parameter], min(0.98, 3 * jobs / (len(entries) - index + 2)))
         for index, each in enumerate(entries)
     ]
     headings = Sweep(str(family), parameter, tuple(kind.name for kind in wanted))
-    outcomes: list[SweepRow | str | None] = []
+    outcomes: list[_Outcome] = []
     with time_limit(timeout), closing(_in_order(wanted, tasks, settings)) as finished:
         for outcome in finished:
             outcomes.append(outcome)
             if on_row and isinstance(outcome, SweepRow):
                 on_row(headings, outcome)
-    by_value = [(each.values[parameter], outcome) for each, outcome in zip(entries, outcomes)]
+    by_value = [(task.value, outcome) for task, outcome in zip(tasks, outcomes)]
     skipped = tuple((value, outcome) for value, outcome in by_value if isinstance(outcome, str))
     if len(skipped) == len(entries):
         raise InputError(skipped[0][1])
@@ -122,29 +133,30 @@ def sweep(
 
 def _in_order(
     kinds: tuple[Kind, ...], tasks: list[_Task], settings: Settings
-) -> Generator[SweepRow | str | None, None, None]:
-    """Each task's outcome, or None if time ran out before it had one."""
-    early: dict[int, SweepRow | str | None] = {}
+) -> Generator[_Outcome, None, None]:
+    question = _Question(kinds, settings.backend, {})
+    early: dict[int, _Outcome] = {}
     turn = 0
-    finished = run_tasks(_row, (kinds, settings.backend), tasks, settings.jobs, settings.scheduler)
+    finished = run_tasks(_row, question, tasks, settings.jobs, settings.scheduler)
     with suppress(OutOfTime), closing(finished):
         for index, outcome in finished:
             early[index] = outcome
             while turn in early:
                 yield early.pop(turn)
                 turn += 1
-    yield from map(early.get, range(turn, len(tasks)))
+    for index in range(turn, len(tasks)):
+        yield early.get(index) or question.rows.get(tasks[index].value)
 
 
-def _row(question: tuple[tuple[Kind, ...], str], task: _Task) -> SweepRow | str | None:
-    kinds, backend = question
+def _row(question: _Question, task: _Task) -> _Outcome:
     with suppress(OutOfTime), time_share(task.share):
         try:
             H = task.entry.build()
         except InputError as error:
             return str(error)
-        results = depths(H, kinds, backend=backend, timeout=None)
-        return SweepRow(task.entry.values[task.parameter], H.summary(), results)
+        results = depths(H, question.kinds, backend=question.backend, timeout=None)
+        question.rows[task.value] = row = SweepRow(task.value, H.summary(), results)
+        return row
     return None
 
 

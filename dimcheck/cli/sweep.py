@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 import click
@@ -59,6 +60,7 @@ def command(
         plots = [path for path in (plot, output) if path and path is not table]
         for path in plots:
             check_plot(path)
+            import_module("matplotlib.figure")  # Slow, so it must not wait until after the deadline.
         started = False
 
         def print_row(headings: Sweep, row: SweepRow) -> None:
