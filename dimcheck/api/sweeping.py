@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from dimcheck.api.depths import depths
 from dimcheck.classes.catalogue import Entry, Value, parse_entry
 from dimcheck.engines.engine import Settings
 from dimcheck.errors import InputError, OutOfTime
-from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit, time_share
+from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, POLL_SECONDS, time_left, time_limit, time_share
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.structures.kinds import TREE_KINDS, Kind, kind_named
 from dimcheck.structures.result import Result
@@ -74,6 +75,8 @@ _Outcome = SweepRow | str | None
 class _Question(NamedTuple):
     kinds: tuple[Kind, ...]
     backend: str
+    ends_at: float
+    """The deadline by the wall clock, as a cluster's workers do not inherit it."""
     rows: dict[Value, SweepRow]
     """The pool drops what tasks return after the deadline. Local ones leave their bounds here too."""
 
@@ -134,7 +137,7 @@ def sweep(
 def _in_order(
     kinds: tuple[Kind, ...], tasks: list[_Task], settings: Settings
 ) -> Generator[_Outcome, None, None]:
-    question = _Question(kinds, settings.backend, {})
+    question = _Question(kinds, settings.backend, time.time() + time_left(), {})
     early: dict[int, _Outcome] = {}
     turn = 0
     finished = run_tasks(_row, question, tasks, settings.jobs, settings.scheduler)
@@ -149,7 +152,8 @@ def _in_order(
 
 
 def _row(question: _Question, task: _Task) -> _Outcome:
-    with suppress(OutOfTime), time_share(task.share):
+    seconds = max(question.ends_at - time.time(), POLL_SECONDS)
+    with suppress(OutOfTime), time_limit(seconds), time_share(task.share):
         try:
             H = task.entry.build()
         except InputError as error:
