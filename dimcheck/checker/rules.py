@@ -3,7 +3,7 @@
 A rule's evidence is JSON: its letter under "rule", and then
 
 - for A and B, the "kind" and the "depth" at which there is no tree;
-- for E, the "depth", "factor" and "power" at which there is no sparse top;
+- for E, the "depth" and the "factor" at which there is no sparse top;
 - for A, B and E, "without_where" if the class's conditions were dropped, which only enlarges it;
 - for F to K, the "hint".
 """
@@ -64,10 +64,9 @@ def conclusions(evidence: Evidence) -> list[Claim]:
     if (letter := field(evidence, "rule", str)) not in RULES:
         raise malformed(f"there is no rule {letter!r}")
     rule = RULES[letter]
-    stated = {**evidence, "by": f"rule {letter}, which rests on {rule.rests_on}"}
     return [
-        *[Claim(kind, "at_least", "infinite", "rule", None, stated) for kind in rule.infinite],
-        *[Claim(setting, rule.side, rule.rate, "rule", None, stated) for setting in rule.settings],
+        *[Claim(kind, "at_least", "infinite", "rule", None, evidence) for kind in rule.infinite],
+        *[Claim(setting, rule.side, rule.rate, "rule", None, evidence) for setting in rule.settings],
     ]
 
 
@@ -131,8 +130,6 @@ def _check_linear(H: SymbolicClass) -> None:
 def _check_no_sparse_top(H: SymbolicClass, evidence: Evidence) -> None:
     if "real" in H.sorts.values():
         raise Rejected("the class has a real variable")
-    depth, factor, power = (_positive(evidence, key) for key in ("depth", "factor", "power"))
-    if power > 4:
-        raise malformed("'power' must be at most 4")
-    if satisfiable(sparse_top(H, depth, factor, power)):
+    depth = _positive(evidence, "depth")
+    if satisfiable(sparse_top(H, depth, _positive(evidence, "factor"))):
         raise Rejected(f"there is a sparse top of depth {depth}")

@@ -61,8 +61,6 @@ def _check_claim(H: SymbolicClass, claim: Claim, earlier: Sequence[Claim], prove
         if claim.evidence not in proved:
             check_rule(H, claim.evidence)
             proved.append(claim.evidence)
-    elif "by" in claim.evidence:
-        raise Rejected("only a rule may say what it rests on")
     elif claim.kind in RATE_KINDS or isinstance(claim.value, str):
         # Nobody errs more than once a round.
         if claim.kind not in RATE_KINDS or claim != Claim(claim.kind, "at_most", "linear", "counting"):

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
+from dimcheck.classes.algebraic import Algebraic
 from dimcheck.classes.formula import ROUNDING, Formula, Step, Value
 from dimcheck.runtime.smt import BITS, Script, call, numeral
 
@@ -36,7 +37,7 @@ def literal(value: Value, sort: str) -> Terms:
     if sort == "bool":
         return ("true" if value else "false",)
     if sort != "word":
-        return (numeral(getattr(value, "root", value), _SORTS[sort]),)
+        return (numeral(value.root if isinstance(value, Algebraic) else value, _SORTS[sort]),)
     ones = [index for index, bit in enumerate(value) if bit == "1"]
     return "(store " * len(ones) + NO_BITS + "".join(f" {index} true)" for index in ones), str(len(value))
 

@@ -25,7 +25,7 @@ from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, check_time, time_limit
 from dimcheck.runtime.smt import Script, call, satisfiable, solutions
 
 MAX_RESTRICTED_CONCEPTS = 20_000
-MAX_RESTRICTED_LABELS = 256
+MAX_RESTRICTED_LABELS = 100
 _MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
 _KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint")
 

@@ -1,7 +1,7 @@
 """Sparse tops, whose absence rules out an infinite indifferent Littlestone tree. Trusted code.
 
 A point's size adds up its integers' absolute values and its words' lengths, so finitely many points lie
-below any size. With bound(s) = factor * (1 + s)^power, a sparse top is an indifferent Littlestone tree where
+below any size. With bound(s) = factor * (1 + s), a sparse top is an indifferent Littlestone tree where
 
 - each instance is larger than bound(the sizes of the instances before it), and
 - each leaf's concept is larger than bound(the sizes of all the instances, and of all leaves' labels on them).
@@ -18,24 +18,23 @@ from collections.abc import Iterable
 
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.encodings.first_order import TreeProblem
-from dimcheck.runtime.smt import Script, call, joined
+from dimcheck.runtime.smt import Script, joined
 from dimcheck.structures.kinds import KINDS
 
 
-def sparse_top(H: SymbolicClass, depth: int, factor: int, power: int) -> Script:
+def sparse_top(H: SymbolicClass, depth: int, factor: int) -> Script:
     """Satisfiable if the class, whose variables are integers and words, has a sparse top of this depth.
 
     Labels from a finite set are left out of the sum, which can only admit more tops.
     """
     problem = TreeProblem(H, KINDS["indifferent-littlestone"], depth, break_symmetry=False)
     script, theory = problem.script, problem.theory
-    script.erratic |= power > 1
 
     def size(numbers: Iterable[str]) -> str:
         return joined("+", [f"(abs {number})" for number in numbers], "0")
 
     def exceeds(own: str, earlier: list[str]) -> str:
-        return f"(> {own} {call('*', str(factor), *[joined('+', ['1', *earlier], '')] * power)})"
+        return f"(> {own} (* {factor} {joined('+', ['1', *earlier], '')}))"
 
     sizes: list[str] = []
     for instance in problem.instances:

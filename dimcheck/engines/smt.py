@@ -17,7 +17,8 @@ from dimcheck.errors import Undecided
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.smt import Model, Root, Script, call, numeral, solve
 from dimcheck.structures.claim import UNRECORDED, Claim
-from dimcheck.structures.kinds import KINDS, Kind
+from dimcheck.structures.kinds import Kind
+from dimcheck.structures.shape import Shape
 from dimcheck.structures.witness import Tree
 
 _ROUNDING_SECONDS = 2.0
@@ -31,15 +32,16 @@ def decide(H: ConceptClass | SymbolicClass, kind: Kind, depth: int, settings: Se
     return Claim.found(kind.name, tree)
 
 
-def tree_on(H: SymbolicClass, instances: Sequence[Any]) -> Tree | None:
-    """An LCL tree on these instances in this order, not yet checked, or None if there is none.
+def tree_through(H: SymbolicClass, instances: Sequence[Any], kind: Kind, shape: Shape) -> Tree | None:
+    """A tree of this kind and shape with these instances at its positions, not yet checked; or None.
 
     Unlike `SymbolicClass.restrict`, it serves classes with infinitely many labels.
     """
-    points = [H.instance_space.point(instance) for instance in instances]
-    problem = TreeProblem(H, KINDS["lcl"], len(points), break_symmetry=False)
-    for terms, point in zip(problem.instances, points):
-        problem.script.require(*[call("=", *pair) for pair in zip(terms, H.instance_space.literal(point))])
+    depth = len(shape) if kind.shape(len(shape)) == shape else sum(shape)
+    problem = TreeProblem(H, kind, depth, break_symmetry=False)
+    for terms, instance in zip(problem.instances, instances, strict=True):
+        values = H.instance_space.literal(H.instance_space.point(instance))
+        problem.script.require(*[call("=", *pair) for pair in zip(terms, values)])
     return _find(problem)
 
 

@@ -110,6 +110,16 @@ class _Query:
     most: int
     erratic: bool
 
+    @property
+    def strategies(self) -> list[str]:
+        if not self.erratic:
+            return ["default"]
+        if "(forall" in self.text:
+            # Only the bare kernel never solves for a constant, which can leave a quantifier as its value.
+            return ["kernel", "default"] if self.constants else ["default", "kernel"]
+        only_reals = not re.search(r"Int\b|_int\b", self.text)  # nlsat knows nothing else.
+        return ["default", "smt", *["nlsat"] * only_reals]
+
 
 class _Unknown(Undecided):
     """z3 gave no answer."""
@@ -132,7 +142,7 @@ def _in_thread(query: _Query) -> list[Model] | None:
 
     def work() -> None:
         try:
-            outcome.append(_attempt(query, context, _STRATEGIES[0], end))
+            outcome.append(_attempt(query, context, query.strategies[0], end))
         except Exception as error:
             outcome.append(error)
 
@@ -152,17 +162,13 @@ def _in_thread(query: _Query) -> list[Model] | None:
     return outcome[0]
 
 
-_STRATEGIES = ("default", "smt", "nlsat")
-
-
-def _until_answered(query: _Query, default_tried: bool) -> list[Model]:
+def _until_answered(query: _Query, first_tried: bool) -> list[Model]:
     """The child's work. On erratic problems, strategies and seeds take ever longer turns."""
     import z3
 
     z3.set_param("memory_max_size", _MEMORY_MEGABYTES)
-    only_reals = not re.search(r"Int\b|_int\b", query.text)  # nlsat knows nothing else.
-    strategies = list(_STRATEGIES[: 2 + only_reals if query.erratic else 1])
-    if default_tried:
+    strategies = query.strategies
+    if first_tried:
         strategies.append(strategies.pop(0))
     reason = ""
     for seed in itertools.takewhile(lambda _: strategies, itertools.count()):
@@ -188,6 +194,8 @@ def _attempt(query: _Query, context: Any, strategy: str, end: float) -> list[Mod
 
     if strategy == "default":
         solver = z3.Solver(ctx=context)
+    elif strategy == "kernel":
+        solver = z3.SimpleSolver(ctx=context)
     else:
         last = "qfnra-nlsat" if strategy == "nlsat" else strategy
         solver = z3.Then("simplify", "propagate-values", "solve-eqs", last, ctx=context).solver()

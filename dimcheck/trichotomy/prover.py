@@ -38,7 +38,7 @@ def attempts(H: SymbolicClass) -> Iterator[Attempt]:
         check_rule(H, evidence)
         return evidence
 
-    def direct(rule: str, ladder: str, is_hint: bool = False, **details: Any) -> Attempt:
+    def direct(rule: str, ladder: str, is_hint: bool = False, /, **details: Any) -> Attempt:
         return Attempt(rule, partial(checked, {"rule": rule, **details}), ladder, is_hint)
 
     def search(rule: str, pattern: str, largest: int | None) -> Attempt:
@@ -60,10 +60,8 @@ def attempts(H: SymbolicClass) -> Iterator[Attempt]:
             for depth in range(2, deepest + 1):
                 yield direct(rule, f"{kind} {relaxed}", kind=kind, depth=depth, **relaxed)
         if "real" not in H.sorts.values():
-            for power in (1, 2):
-                for depth in (2, 3, 4):
-                    details = {"depth": depth, "factor": _factor(H), "power": power, **relaxed}
-                    yield direct("E", f"sparse top {power} {relaxed}", **details)
+            for depth in (2, 3, 4):
+                yield direct("E", f"sparse top {relaxed}", depth=depth, factor=_factor(H), **relaxed)
     if not H.formula.is_linear and not reals:
         yield search("F", "fractions", 1)
 

@@ -23,10 +23,15 @@ def reason(evidence: Evidence) -> str:
     """Why a proved rule applies, and what that rests on."""
     letter = evidence["rule"]
     text = _CONDITIONS[letter].format_map(evidence).replace("littlestone", "Littlestone")
-    if "hint" in evidence:
+    if RULES[letter].side == "at_least" and letter not in "JK":
         images = {**evidence["hint"]["instance"], **evidence["hint"]["concept"]}
         text += ", at " + ", ".join(f"{variable} = {image}" for variable, image in images.items())
-    return f"{text} (rule {letter}, which rests on {RULES[letter].rests_on})"
+    return f"{text} ({rule_text(evidence)})"
+
+
+def rule_text(evidence: Evidence) -> str:
+    """The basis of a checked claim that rests on a rule."""
+    return f"rule {evidence['rule']}, which rests on {RULES[evidence['rule']].rests_on}"
 
 
 def learnability(universal_at_least: str, universal_at_most: str, labels: bool, instances: bool) -> list[str]:
