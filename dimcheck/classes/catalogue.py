@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from dimcheck.classes import families
-from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints, distinct_rows
+from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints, distinct_rows, refuse_width
 from dimcheck.classes.labels import encode_indexed, index_array
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
@@ -128,7 +128,7 @@ _FAMILIES = (
     Family(
         "w.x >= t on n bits, with whole weights from -bound to bound",
         families.halfspaces,
-        (_DIMENSION, Parameter("bound", False, 3, least=0)),
+        (_DIMENSION, Parameter("bound", False, 3)),
         _halfspace_cells,
         ("halfspace",),
     ),
@@ -212,6 +212,7 @@ class Entry:
         arguments = {p.name: self.values.get(p.name, p.default) for p in self.family.parameters}
         if self.family.cells(**arguments) > MAX_CATALOGUE_CELLS:
             raise InputError(f"{self} is too large: the limit is {MAX_CATALOGUE_CELLS:,} cells")
+        refuse_width(int(arguments.get("n") or 0))
         return arguments
 
     def build(self) -> ConceptClass:

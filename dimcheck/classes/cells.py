@@ -14,12 +14,18 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from dimcheck.errors import InputError
-from dimcheck.limits import MAX_CELLS
+from dimcheck.limits import MAX_CELLS, MAX_INSTANCES
 from dimcheck.runtime.deadline import check_time
 
 Ints = NDArray[np.signedinteger[Any]]
 UNDEFINED = -1
 _BLOCK_CELLS = 2**18
+
+
+def refuse_width(instances: int) -> None:
+    """Each instance has a name and a list of labels, which weigh far more than a cell."""
+    if instances > MAX_INSTANCES:
+        raise InputError(f"{instances:,} instances are more than the limit of {MAX_INSTANCES:,}")
 
 
 def row_blocks(height: int, width: int = 1) -> Iterator[slice]:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import UNDEFINED, Ints, row_blocks
+from dimcheck.classes.cells import UNDEFINED, Ints, refuse_width, row_blocks
 from dimcheck.errors import InputError
 from dimcheck.runtime.deadline import check_time
 
@@ -82,6 +82,7 @@ def encode_columns(columns: Sequence[Any], height: int) -> Encoded:
 def encode_indexed(table: NDArray[Any], values: Sequence[Label | None]) -> Encoded:
     """Encodes a table whose cell i stands for `values[i]`. Values may repeat or go unused."""
     height, width = table.shape
+    refuse_width(width)
     labels = in_order(values)
     rank_of: dict[Label | None, int] = {label: rank for rank, label in enumerate(labels, 1)} | {None: 0}
     ranks, span = np.array([rank_of[value] for value in values], np.intp), len(labels) + 1

@@ -12,7 +12,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells, distinct_rows
+from dimcheck.classes.cells import (
+    UNDEFINED,
+    Cells,
+    DenseCells,
+    Ints,
+    SparseCells,
+    distinct_rows,
+    refuse_width,
+)
 from dimcheck.classes.labels import Encoded, Label, code_type, encode_array, encode_columns
 from dimcheck.errors import InputError
 
@@ -79,6 +87,7 @@ class ConceptClass:
         reading: Mapping[str, Any],
     ) -> None:
         height, width = cells.shape
+        refuse_width(width)
         if not height or not width:
             raise InputError(f"the class has no {'instance' if height else 'concept'}")
         self.labels, self.reading = tuple(labels), reading

@@ -9,7 +9,7 @@ from itertools import chain
 
 from dimcheck.classes.readers.cell_text import cell_label, cell_name
 from dimcheck.classes.readers.grid import GridBuilder, checked_names, class_of_grid, refuse_cells
-from dimcheck.classes.readers.layout import SAMPLE_ROWS, Layout, find_layout, ragged
+from dimcheck.classes.readers.layout import SAMPLE_ROWS, Layout, find_layout, ragged, trimmed
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.readers.records import Record, find_delimiter, split_records
 from dimcheck.classes.readers.source import numbered_lines
@@ -86,6 +86,7 @@ def read(text: str, options: Options) -> ConceptClass:
     if not rows:
         raise InputError("there is no table in it")
     layout = find_layout(rows, _comment_above(text, rows[0][0], delimiter, options.skip or 0), options)
+    extent = max(len(trimmed(cells)) for _, cells in rows)
     decimal_comma = delimiter == ";" or options.threshold is not None
     builder = GridBuilder(partial(cell_label, decimal_comma=decimal_comma), options)
     lines, names = _body(chain(rows, records), layout, builder)
@@ -99,8 +100,7 @@ def read(text: str, options: Options) -> ConceptClass:
         )
     else:
         # A separator at the end of every line makes no column.
-        extent = max(column for _, cells in rows for column, cell in enumerate(cells) if cell.strip())
-        while table.shape[1] > max(extent + 1 - layout.start, 1):
+        while table.shape[1] > max(extent - layout.start, 1):
             if any(values[index] is not None for index in set(table[:, -1].tolist())):
                 break
             table = table[:, :-1]

@@ -129,14 +129,14 @@ def _refuse_doubtful_start(number: int, first: list[str], graph: Graph) -> None:
 def read(text: str, options: Options) -> ConceptClass:
     skip, header = options.skip or 0, options.header
     number, line = next(content_lines(text, skip), (0, ""))
-    if header is None:
-        first = split_words(line, options.delimiter)
-        header = len(first) > 1 and all(_HEADING.fullmatch(word) for word in first[:2])
+    first = split_words(line, options.delimiter)[:2]
+    headings = header is None and len(first) == 2 and all(map(_HEADING.fullmatch, first))
+    graph = _graph(text, number if header or headings else skip, options)
+    if headings:
         # In a graph of words, `source` or `v1` may well be a vertex.
-        header = header and not any(
-            re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text.partition(line)[2]) for word in first[:2]
-        )
-    ends, vertices = graph = _graph(text, number if header else skip, options)
+        header = bool(graph[1]) and not any(word in graph[1] for word in first)
+        graph = graph if header else _graph(text, skip, options)
+    ends, vertices = graph
     if not len(ends):
         raise InputError("there is no edge in it")
     if options.header is None and not header:

@@ -129,7 +129,7 @@ def class_of_grid(
 
     oriented = table.T if transposed else table
     encoded = encode_indexed(oriented, values)
-    if options.format in ("csv", "tsv") and (missing := _missing_words(encoded, values)):
+    if options.is_delimited and (missing := _missing_words(encoded, values)):
         values = [None if value in missing else value for value in values]
         encoded = encode_indexed(oriented, values)
     if not options.as_labels:
@@ -138,7 +138,7 @@ def class_of_grid(
         vetting.vet_summary(table, values, last_name, row_place(len(table) - 1))
         if column_names:
             vetting.vet_summary(table.T, values, column_names[-1], "the last column")
-        vetting.vet_labels(encoded, place, cut)
+        vetting.vet_labels(encoded, place, options)
         if any(isinstance(value, str) for value in values):
             vetting.vet_first_row(encode_indexed(table[:1000, :50], values), lambda row, _: row_place(row))
     notes = {**reading, **({"transposed": True} if transposed else {})}

@@ -121,6 +121,8 @@ def _listed_names(cursor: _Cursor, field: tuple[int, Any] | None, count: int) ->
 
 def read(text: str, options: Options) -> ConceptClass:
     cursor = _Cursor(text)
+    if not cursor.peek():
+        raise InputError("there is no table in it")
     # A key after the rows may still declare them labels, so scores are looked for at the end.
     builder = GridBuilder(as_label, options._replace(as_labels=True))
     rows = None

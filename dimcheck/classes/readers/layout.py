@@ -45,7 +45,7 @@ def _sampled(cells: list[str], decimal_comma: bool = True) -> list[Label | None]
     return [None if label in MISSING_WORDS else label for label in labels]
 
 
-def _trimmed(cells: list[str]) -> list[str]:
+def trimmed(cells: list[str]) -> list[str]:
     """Without the empty cells at the end."""
     end = len(cells)
     while end and not cells[end - 1].strip():
@@ -95,7 +95,9 @@ def _stands_out(lines: Sequence[Line], is_row: bool) -> bool:
             return True
         return bool(own) and 5 * len(set(values)) >= 4 * len(values) and (len(line) > 2 or own == values)
 
-    if _counts_up(lines[0]):
+    # 0,1 is pandas' header for two columns, but far more often a pair of binary labels.
+    unlike_labels = min(holders[0], holders[1]) == 1 and not set(holders) <= {0, 1, None}
+    if _counts_up(lines[0]) or (list(lines[0]) == [0, 1] and unlike_labels and is_row):
         return True
     if not is_odd(lines[0]):
         return False
@@ -108,12 +110,14 @@ def _stands_out(lines: Sequence[Line], is_row: bool) -> bool:
 
 def _words_over_numbers(rows: Sequence[Record]) -> bool:
     """Whether the first row has different words above columns of numbers."""
-    top, *rest = (_sampled(_trimmed(cells)) for _, cells in rows)
-    first = min(1, len(top) - 1)
-    below = [value for row in rest for value in row[first:] if value is not None]
+    top, *rest = (_sampled(trimmed(cells)) for _, cells in rows)
+    below = [value for row in rest for value in row[len(top) > 1 :] if value is not None]
+    names = top[1:] if top[0] is None else top
     return (
-        _words(top[first:])
+        _words(names)
+        and all(len(row) <= len(top) for row in rest)
         and len(set(top)) == len(top)
+        and not any(row[:1] == top[:1] != [None] for row in rest)
         and bool(below)
         and not any(isinstance(value, str) for value in below)
     )
@@ -121,12 +125,12 @@ def _words_over_numbers(rows: Sequence[Record]) -> bool:
 
 def _title_rows(rows: Sequence[Record], corners: Sequence[str]) -> int:
     """How many rows stand above something that is plainly a header."""
-    widest = max(len(_trimmed(cells)) for _, cells in rows)
+    widest = max(len(trimmed(cells)) for _, cells in rows)
     for count, (line, cells) in enumerate(rows):
         above = rows[:count]
         if _heading(cells[0]) in corners:
             return count if all(_filled(title) < max(_filled(cells), 2) for _, title in above) else 0
-        names = _trimmed(cells)[1:]
+        names = trimmed(cells)[1:]
         if len(names) + 1 == widest and names and _could_be_names(names):
             set_apart = count and line > above[-1][0] + 1
             titles = all(
@@ -155,7 +159,7 @@ def _lacks_corner(rows: Sequence[Record]) -> bool:
 
 def _blank_corner_means_names(rows: Sequence[Record]) -> bool | None:
     """None if the first row and column could as well be labels round an undefined cell."""
-    top, side = _trimmed(rows[0][1])[1:], [cells[0] for _, cells in rows[1:]]
+    top, side = trimmed(rows[0][1])[1:], [cells[0] for _, cells in rows[1:]]
     if not top or not _could_be_names(top) or not _could_be_names(side):
         return False
     edges = _sampled(top), _sampled(side)
@@ -212,7 +216,9 @@ def _header_and_names(rows: Sequence[Record], header: bool | None, options: Opti
         if plain is None and header is None and names is not False:
             raise _undecided(rows, True, names is None, options)
         header = True if plain and names is not False else header
-    top = header is None and _stands_out([_sampled(cells) for _, cells in rows], is_row=True)
+    top = _heading(rows[0][1][0]) in _NAME_HEADINGS or _stands_out(
+        [_sampled(cells[bool(names) :]) for _, cells in rows], is_row=True
+    )
     inferred = header is None and _words_over_numbers(rows)
     if header is None:
         header = True if inferred else None if top else False
@@ -231,10 +237,10 @@ def _refuse_ragged(rows: Sequence[Record]) -> None:
     first_line, first = rows[0]
     for line, cells in rows[1:]:
         shorter = min(len(cells), len(first))
-        if max(len(_trimmed(cells)), len(_trimmed(first))) > shorter:
+        if max(len(trimmed(cells)), len(trimmed(first))) > shorter:
             error = ragged(line, len(cells), first_line, len(first))
-            if line == rows[1][0] and len(first) < len(cells):
-                raise InputError(f"{error}; to pass over a title, give --skip and its number of lines")
+            if len(first) < len(cells) and _words(_sampled(first[:1])):
+                raise InputError(f"{error}; if the table starts on line {line}, give --skip {line - 1}")
             raise error
 
 
@@ -277,5 +283,5 @@ def find_layout(rows: Sequence[Record], comment: Record | None, options: Options
     if titles and not header:
         raise InputError(f"line {title_line}: this could be a title or labels; give --skip or --no-header")
     if header:
-        return Layout((line, _trimmed(top)), line + 1, len(_trimmed(top)), start, name_at, bool(titles))
+        return Layout((line, trimmed(top)), line + 1, len(trimmed(top)), start, name_at, bool(titles))
     return Layout(None, line, len(top), start, name_at, False)

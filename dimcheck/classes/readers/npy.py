@@ -32,7 +32,7 @@ def _array_in(data: bytes) -> NDArray[Any]:
         raise
     except Exception:  # numpy lets the errors of Python's tokenizer and parser through
         raise InputError("not a .npy file as numpy.save writes them") from None
-    if dtype.kind not in "biufU" or not dtype.itemsize:
+    if dtype.kind not in "biufU" or not dtype.itemsize or dtype.char == "g":  # g differs between machines
         raise InputError(
             f"an array of type {dtype.name} is not read, and nothing is ever unpickled; "
             "save numbers, with NaN for undefined, or strings"
@@ -51,6 +51,7 @@ def _array_in(data: bytes) -> NDArray[Any]:
     return flat.reshape(shape[::-1]).T if fortran_order else flat.reshape(shape)
 
 
+@np.errstate(over="ignore")
 def read(data: bytes, options: Options) -> ConceptClass:
     array = _array_in(data)
     values: list[Label | None]

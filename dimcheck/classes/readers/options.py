@@ -20,3 +20,7 @@ class Options(NamedTuple):
     skip: int | None = None
     encoding: str | None = None
     ignore_weights: bool = False
+
+    @property
+    def is_delimited(self) -> bool:
+        return self.format in ("csv", "tsv")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -36,22 +36,38 @@ def errors_about(source: PathLike) -> Iterator[None]:
         raise InputError(f"{name}: too large for the memory that is available") from None
 
 
-def _drained(stream: Any, limit: int, excess: str) -> bytes:
+def _drained(stream: Any, is_too_long: Callable[[int], bool], excess: str) -> bytes:
     held = io.BytesIO()
     while chunk := stream.read1(_CHUNK * 16):
         check_time()
         held.write(chunk)
-        if held.tell() > limit:
-            raise InputError(f"{excess} the limit of {limit // 2**20:,} MiB")
+        if is_too_long(held.tell()):
+            raise InputError(excess)
     return held.getvalue()
+
+
+def _read_up_to(stream: Any, limit: int, known_size: int = 0) -> bytes:
+    excess = f"larger than the limit of {limit // 2**20:,} MiB"
+    return _drained(stream, lambda size: max(size, known_size) > limit, excess)
 
 
 def _unpacked(data: bytes) -> bytes:
     import gzip
     import zlib
 
+    packed = io.BytesIO(data)
+    # The trailer has the size of the last member, modulo 2^32 (RFC 1952).
+    stated = int.from_bytes(data[-4:], "little")
+
+    def is_too_long(size: int) -> bool:
+        """Unless the trailer vouches for the size, the rate so far tells it long before the limit does."""
+        if size <= stated <= MAX_UNPACKED_BYTES or size <= MAX_UNPACKED_BYTES // 16:
+            return False
+        return size * len(data) > MAX_UNPACKED_BYTES * packed.tell()
+
+    excess = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // 2**20:,} MiB; unpack it first"
     try:
-        return _drained(gzip.GzipFile(fileobj=io.BytesIO(data)), MAX_UNPACKED_BYTES, "unpacks to more than")
+        return _drained(gzip.GzipFile(fileobj=packed), is_too_long, excess)
     except (OSError, EOFError, zlib.error):
         raise InputError("the gzip data is damaged or cut short") from None
 
@@ -62,13 +78,11 @@ def read_bytes(source: PathLike) -> bytes:
         if source == "-":
             if sys.stdin is None:
                 raise InputError("it is closed")
-            data = _drained(sys.stdin.buffer, MAX_UNPACKED_BYTES, "longer than")
+            data = _read_up_to(sys.stdin.buffer, MAX_UNPACKED_BYTES)
         else:
             with open(os.path.expanduser(source), "rb") as file:
                 size = os.fstat(file.fileno()).st_size
-                if size > MAX_FILE_BYTES:
-                    raise InputError(f"larger than the limit of {MAX_FILE_BYTES // 2**20:,} MiB")
-                data = _drained(file, MAX_FILE_BYTES if size else MAX_UNPACKED_BYTES, "longer than")
+                data = _read_up_to(file, MAX_FILE_BYTES if size else MAX_UNPACKED_BYTES, size)
     except OSError as error:
         raise InputError(str(error.strerror or error).lower()) from None
     return _unpacked(data) if data.startswith(b"\x1f\x8b") else data

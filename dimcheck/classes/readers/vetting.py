@@ -10,6 +10,7 @@ import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.labels import Encoded, Label
+from dimcheck.classes.readers.options import Options
 from dimcheck.classes.readers.source import shown
 from dimcheck.errors import InputError
 from dimcheck.runtime.deadline import check_time
@@ -19,7 +20,7 @@ Place = Callable[[int, int], str]
 
 MISSING_WORDS = frozenset(("NA", "na", "N/A", "n/a", "NULL", "null", "None"))
 """What R, databases and Python write for a missing value. Among words, each may as well be a label."""
-_DOUBTFUL_WORDS = (MISSING_WORDS - {"None", "na"}) | {"*", "?", ""}
+_DOUBTFUL_WORDS = MISSING_WORDS - {"None", "na"}
 _SPREADSHEET_ERROR = re.compile(r"#(?:DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|###+)")
 _FRACTION_AS_TEXT = re.compile(r"[+-]?\d+(?:\.\d+%?|,\d\d+%?|%)")
 _SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?", re.IGNORECASE)
@@ -49,9 +50,11 @@ def _first_row(codes: Ints, column: int, code: int) -> int:
     return int(np.argmax(codes[:, column] == code))
 
 
-def vet_labels(encoded: Encoded, place: Place, threshold: bool) -> None:
-    """Refuses near twins in a column, and words that may mean `undefined`; with `threshold`, all words."""
+def vet_labels(encoded: Encoded, place: Place, options: Options) -> None:
+    """Refuses near twins in a column, and words that may mean `undefined`; with a threshold, all words."""
     codes, labels = encoded
+    # Delimited text gives these as labels only where an apostrophe asks for it.
+    doubtful = _DOUBTFUL_WORDS if options.is_delimited else _DOUBTFUL_WORDS | {"*", "?", ""}
     vetted: set[tuple[Label, ...]] = set()
     for column, own in enumerate(labels):
         if not own or not isinstance(own[-1], str) or own in vetted:
@@ -72,9 +75,9 @@ def vet_labels(encoded: Encoded, place: Place, threshold: bool) -> None:
                 )
             if not isinstance(label, str):
                 continue
-            if threshold:
+            if options.threshold is not None:
                 fault = "is not a number, which --threshold needs; for a missing value, give --undefined"
-            elif label in _DOUBTFUL_WORDS:
+            elif label in doubtful:
                 fault = f"could be a label or undefined; give --undefined {label!r} or --as-labels"
             elif _SPREADSHEET_ERROR.fullmatch(label):
                 fault = f"is a spreadsheet's error; correct it, give --undefined {label!r}, {_KEEP}"
@@ -103,6 +106,7 @@ def vet_first_row(encoded: Encoded, place: Place) -> None:
         )
 
 
+@np.errstate(all="ignore")
 def vet_summary(table: Ints, values: Sequence[Label | None], name: object, where: str) -> None:
     """Refuses a last row that is called a total or a mean, and is one. Cell i stands for `values[i]`."""
     if len(table) < 3 or not _SUMMARY.fullmatch(str(name)):
