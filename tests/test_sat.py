@@ -125,7 +125,21 @@ def test_an_oversized_formula_is_undecided():
         sat.decide(H, KINDS["littlestone"], 14, Settings("sat"))
 
 
-RELEASED = {}
+RELEASED = {
+    1: {
+        "littlestone": "1f73493648977ff6",
+        "lcl": "a88e027ab35cf4ed",
+        "lcll": "ea922f437eaa957d",
+        "indifferent-littlestone": "183575206600d30d",
+        "indifferent-lcll": "77be37c4d09683fa",
+        "branching": "5b7208b2f729d77d",
+        "vc": "a88e027ab35cf4ed",
+        "natarajan": "103ddb93626fc546",
+        "graph": "cf81386a45aad610",
+        "ds": "749872c9a447fb5d",
+        "indifferent-shape:2,1": "052502182cea1c7f",
+    }
+}
 
 
 @pytest.mark.parametrize("name", [*KINDS, "indifferent-shape:2,1"])
@@ -144,7 +158,7 @@ def test_a_released_encoding_never_changes(name):
         ((40, 16, 6), 2),
         ((90, 32, 2), 4),
     ]:
-        if len(kind.shape(depth)) <= (kind.deepest or 4) and sum(kind.shape(depth)) <= 6:
+        if depth <= (kind.deepest or 4) and sum(kind.shape(depth)) <= 6:
             for piece in encode(ConceptClass(table(*size)), kind, depth).formula.pieces():
                 digest.update(piece.astype("<i4").tobytes())
     assert digest.hexdigest()[:16] == RELEASED[VERSION][name]

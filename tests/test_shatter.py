@@ -67,6 +67,11 @@ def test_order_matters_with_more_labels():
         bool(result)
 
 
+def test_thousands_of_instances():
+    result = dimcheck.shatter("thresholds:n=1500", range(1500))
+    assert result.missing == "no concept has 1 at x0, 0 at x1"
+
+
 def test_the_command(cli):
     yes, no = (
         cli("shatter", "hexagon", "x0", "x1", "--kind", "ds"),

@@ -1,6 +1,7 @@
 """The default search for natarajan, graph and ds, and the checker of its proofs."""
 
 import random
+import zlib
 from dataclasses import replace
 
 import brute
@@ -59,14 +60,15 @@ def test_many_labels(name):
 def test_answers_stand_when_room_is_short(name, monkeypatch):
     monkeypatch.setattr(reductions, "_MOST_CELLS", 1)
     monkeypatch.setattr(reductions, "_MOST_LABELS_TO_PAIR", 2)
+    monkeypatch.setattr(shattered_sets, "_MANY_CELLS", 0)
     monkeypatch.setattr(peeling, "_CELLS_AT_ONCE", 1)
-    monkeypatch.setattr(shattered_sets, "_CASES_BEFORE_LCL", 0)
+    monkeypatch.setattr(shattered_sets, "_CASES_BEFORE_RELATIONS", 0)
     for rows in list(classes(24))[1::2]:
         decide_every_depth(rows, name)
 
 
 @pytest.mark.parametrize(
-    ("entry", "values"), [("hexagon", (1, 2, 2)), ("prefixes:d=3", (1, 1, 1)), ("prefixes:d=9", (1, 1, 1))]
+    ("entry", "values"), [("hexagon", (1, 2, 2)), ("prefixes:d=3", (1, 1, 1)), ("prefixes:d=7", (1, 1, 1))]
 )
 def test_known_values(entry, values):
     assert tuple(dimcheck.depth(entry, name).value for name in SET_KINDS) == values
@@ -95,16 +97,28 @@ def test_no_case_can_be_dropped_or_added(peeled):
     assert len(cases) > 5
     for altered in (end, columns[:-4], columns + end, *(columns[:i] + columns[i + 8 :] for i in cases[:8])):
         with pytest.raises(Rejected):
-            check_claims(H, [replace(claim, evidence={"method": "peeling", "columns": pack(altered)})])
+            check_claims(H, [replace(claim, evidence={**claim.evidence, "columns": pack(altered)})])
 
 
 @pytest.mark.parametrize(
     "evidence",
-    [{}, {"method": "guess"}, {"method": "peeling"}, {"method": "peeling", "columns": pack(b"abc")}],
+    [
+        {},
+        {"version": 2},
+        {"method": "guess"},
+        {"method": "peeling"},
+        {"method": "peeling", "columns": pack(b"abc")},
+    ],
 )
 def test_malformed_evidence_is_bad_input(peeled, evidence):
     with pytest.raises(InputError):
-        check_claims(peeled[0], [replace(peeled[1], evidence=evidence)])
+        check_claims(peeled[0], [replace(peeled[1], evidence={"version": 1, **evidence})])
+
+
+def test_the_steps_that_stored_proofs_rely_on_never_change(peeled):
+    H, _, columns = peeled
+    derived = [reductions.reduce_to_vc(H, KINDS[name], 4).derived.digest[7:19] for name in SET_KINDS[:2]]
+    assert (derived, zlib.crc32(columns)) == (["3ed1c49788da", "c430de81414a"], 1968866650)
 
 
 def test_a_method_serves_only_the_kinds_it_bounds():
@@ -116,7 +130,7 @@ def test_a_method_serves_only_the_kinds_it_bounds():
     for H, claim in (
         (hexagon, replace(natarajan, kind="ds")),
         (star, replace(shattered_sets.decide(star, KINDS["ds"], 2, PROVE), kind="graph")),
-        (star, Claim.refuted("graph", 2, "cases", method="lcl", lcl=dict(no_block.evidence))),
+        (star, Claim.refuted("graph", 2, "cases", version=1, method="lcl", lcl=dict(no_block.evidence))),
     ):
         with pytest.raises(Rejected, match="does not bound"):
             check_claims(H, [claim])

@@ -13,7 +13,7 @@ import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.cnf import MOST_PROOF_BYTES, MOST_PROVED_CLAUSES, VERSION, encode
+from dimcheck.encodings.cnf import MOST_PROVED_CLAUSES, VERSION, encode, room_for_proof
 from dimcheck.encodings.formula import Formula, TooLarge
 from dimcheck.errors import InputError, Rejected
 from dimcheck.runtime.child import run_in_child
@@ -40,8 +40,6 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
     if kind.rounds is not None or (plain and kind.family == "set"):
         raise Rejected(f"{kind.name} has no such CNF encoding")
     proof = unpack(evidence, "proof")
-    if len(proof) > MOST_PROOF_BYTES:
-        raise malformed(f"the DRAT proof is over the limit of {MOST_PROOF_BYTES:,} bytes")
     if len(proof) <= _SMALL_PROOF_BYTES:
         with suppress(TooLarge):
             formula = encode(H, kind, depth, _SMALL_CLAUSES, plain).formula
@@ -53,8 +51,10 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
 
 def _check_large(H: ConceptClass, kind: Kind, depth: int, plain: bool, proof: bytes) -> None:
     with suppress(ImportError):
-        dratify.register_native(import_module("cdclkit_native"))  # type: ignore[no-untyped-call]
+        dratify.register_native(import_module("cdclkit_native"))
     formula = encode(H, kind, depth, MOST_PROVED_CLAUSES, plain).formula
+    if len(proof) > (room := room_for_proof(formula)):
+        raise InputError(f"the DRAT proof is over the limit of {room:,} bytes for its formula")
     try:
         result = dratify.check_proof(_as_cnf(formula), read_proof(proof, formula.variable_count))
     except ValueError as error:

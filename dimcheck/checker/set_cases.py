@@ -16,6 +16,9 @@ from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.fields import field, malformed, unpack
 from dimcheck.structures.kinds import KINDS, Kind
 
+VERSION = 1
+"""A change to the derived classes, or to what peeling leaves, needs a new version."""
+
 
 def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[str, Any]) -> None:
     """Raises Rejected unless the evidence shows that no `depth` instances are shattered.
@@ -26,6 +29,8 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
     derived   The derived binary class has none: natarajan and graph.
     peeling   No set holds a pseudo-cube: ds, and so natarajan.
     """
+    if (version := field(evidence, "version", int)) != VERSION:
+        raise malformed(f"the case analysis has version {version}, and this dimcheck reads {VERSION}")
     method = field(evidence, "method", str)
     if method == "lcl" and (H.is_binary or kind.name != "graph"):
         _check_no_block(H, depth, evidence)

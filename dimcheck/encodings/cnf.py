@@ -22,7 +22,8 @@ VERSION = 1
 # What fits in 2 GB of memory: in the solver, and in the proof checker.
 MOST_SOLVED_CLAUSES = min(MAX_CLAUSES, 6_000_000)
 MOST_PROVED_CLAUSES = min(MAX_CLAUSES, 2_500_000)
-MOST_PROOF_BYTES = min(MAX_PROOF_BYTES, 48 * 2**20)
+_MOST_PROOF_BYTES = min(MAX_PROOF_BYTES, 64 * 2**20)
+_PROOF_BYTES_PER_CLAUSE = 21
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Problem:
     formula: Formula
     values: Values
     decode: Decoder
+
+
+def room_for_proof(formula: Formula) -> int:
+    """The bytes of DRAT that the checker can hold beside this formula."""
+    return _MOST_PROOF_BYTES - _PROOF_BYTES_PER_CLAUSE * formula.clause_count
 
 
 def encode(H: ConceptClass, kind: Kind, depth: int, limit: int = MAX_CLAUSES, plain: bool = False) -> Problem:

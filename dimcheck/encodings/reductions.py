@@ -28,7 +28,7 @@ class Reduction:
     """Whether the converse holds too. It does unless columns were left out for lack of room."""
 
 
-def reduce_to_vc(H: ConceptClass, kind: Kind, size: int) -> Reduction:
+def reduce_to_vc(H: ConceptClass, kind: Kind, size: int, most_columns: int | None = None) -> Reduction:
     """For `natarajan`, a column for each instance and pair of its labels: 0 for one, 1 for the other,
     and undefined elsewhere. For `graph`, a column for each instance and label: 0 for that label, and 1
     for any other. No two columns of one instance are shattered together, so the shattered sets
@@ -38,7 +38,7 @@ def reduce_to_vc(H: ConceptClass, kind: Kind, size: int) -> Reduction:
     """
     values = Values.of(H)
     common = values.labels[values.frequency[values.labels] >= 1 << (size - 1)]
-    room = max(_MOST_CELLS // len(H), size)
+    room = most_columns or max(_MOST_CELLS // len(H), size)
     if kind.name == "natarajan":
         zeros, ones, complete = _label_pairs(values, common, size, room)
     else:

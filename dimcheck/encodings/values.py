@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ Decoder = Callable[[Truth], Witness]
 
 _FEWEST_ROWS_TO_SHARE = 24
 _MOST_PAIRS = 1 << 24
+
+_numbered: WeakKeyDictionary[ConceptClass, tuple[Ints, Ints, Ints, Ints]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,26 +47,9 @@ class Values:
 
     @classmethod
     def of(cls, H: ConceptClass) -> Values:
-        kept, ranked, codes = [], [], []
-        seen = set()
-        for x, cells in enumerate(H.codes.T):
-            check_time()
-            found, first, inverse, counts = np.unique(
-                cells, return_index=True, return_inverse=True, return_counts=True
-            )
-            order = np.lexsort((first, counts, found < 0))
-            ranks = np.argsort(order).astype(np.min_scalar_type(len(order)))[inverse]
-            labels = np.count_nonzero(found >= 0)
-            if labels >= 2 and (key := (labels, ranks.tobytes())) not in seen:
-                seen.add(key)
-                kept.append(x)
-                ranked.append(ranks)
-                codes.append(found[order])
-        sizes = np.array([len(found) for found in codes], np.int32)
-        table = np.array(ranked, np.int32).reshape(len(kept), len(H)).T
-        table += np.cumsum(sizes, dtype=np.int32) - sizes
-        column = np.repeat(np.arange(len(kept)), sizes)
-        return cls(H, np.array(kept, np.int64), table, column, np.concatenate([np.zeros(0, int), *codes]))
+        if H not in _numbered:
+            _numbered[H] = _number_values(H)
+        return cls(H, *_numbered[H])
 
     @property
     def height(self) -> int:
@@ -88,8 +74,10 @@ class Values:
 
     @cached_property
     def frequency(self) -> Ints:
-        counts = (np.bincount(cells - cells.min()) for cells in self.table.T)
-        return np.concatenate([np.zeros(0, int), *counts])
+        counts = np.zeros(self.count, np.int64)
+        for rows in np.array_split(self.table, 1 + self.table.size // _MOST_PAIRS):
+            counts += np.bincount(rows.ravel("K"), minlength=self.count)
+        return counts
 
     def overlaps(self, labels: Ints) -> Ints | None:
         """For two of these labels, the number of concepts that have both. None if that is too many."""
@@ -120,6 +108,29 @@ class Values:
 
     def concepts(self, rows: Ints) -> list[str]:
         return [self.H.concepts[h] for h in rows.tolist()]
+
+
+def _number_values(H: ConceptClass) -> tuple[Ints, Ints, Ints, Ints]:
+    kept, ranked, codes = [], [], []
+    seen = set()
+    for x, cells in enumerate(H.codes.T):
+        check_time()
+        found, first, inverse, counts = np.unique(
+            cells, return_index=True, return_inverse=True, return_counts=True
+        )
+        order = np.lexsort((first, counts, found < 0))
+        ranks = np.argsort(order).astype(np.min_scalar_type(len(order)))[inverse]
+        labels = np.count_nonzero(found >= 0)
+        if labels >= 2 and (key := (labels, ranks.tobytes())) not in seen:
+            seen.add(key)
+            kept.append(x)
+            ranked.append(ranks)
+            codes.append(found[order])
+    sizes = np.array([len(found) for found in codes], np.int32)
+    table = np.array(ranked, np.int32).reshape(len(kept), len(H)).T
+    table += np.cumsum(sizes, dtype=np.int32) - sizes
+    column = np.repeat(np.arange(len(kept)), sizes)
+    return (np.array(kept, np.int64), table, column, np.concatenate([np.zeros(0, int), *codes]))
 
 
 def choose_concepts(formula: Formula, values: Values, has: Ints) -> Ints:

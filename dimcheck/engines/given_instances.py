@@ -78,14 +78,17 @@ class _Search:
         sides = (0,) if depth == len(self._shape) - 1 else (0, 1)
         found: tuple[dict[int, list[int]], ...] = {}, {}
         dead_end = None
-        for code in sorted(parts):
+        by_size = sorted(parts, key=lambda code: (len(parts[code]), code))
+        for code in by_size:
+            if code == by_size[-1] and not any(found):
+                break  # One label is no use, and leaving out the largest part keeps the recursion shallow.
             for side in sides:
                 onward = (*path, (position, code))
                 if leaves := self.below(parts[code], depth, 2 * node + side, level + 1, onward):
                     found[side][code] = leaves
                 else:
                     dead_end = dead_end or self.dead_end
-            for left_code, left in found[0].items():
+            for left_code, left in sorted(found[0].items()):
                 for right_code, right in found[sides[-1]].items():
                     if left_code != right_code:
                         return left + right

@@ -11,7 +11,7 @@ from importlib import import_module
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.cnf import MOST_PROOF_BYTES, MOST_PROVED_CLAUSES, MOST_SOLVED_CLAUSES, VERSION, encode
+from dimcheck.encodings.cnf import MOST_PROVED_CLAUSES, MOST_SOLVED_CLAUSES, VERSION, encode, room_for_proof
 from dimcheck.encodings.formula import TooLarge
 from dimcheck.engines.engine import Settings
 from dimcheck.errors import Undecided
@@ -115,8 +115,9 @@ class _Attempt:
         """CaDiCaL's binary DRAT as it is: PySAT's `get_proof` can take longer to print it than the solve."""
         import_module("pysolvers").flushpr(self._solver.prfp)
         self._solver.prfile.seek(0)
+        room = room_for_proof(self.problem.formula)
         # CaDiCaL may leave out the empty clause when propagation alone finds it.
-        proof: bytes = self._solver.prfile.read(MOST_PROOF_BYTES) + b"a\0"
-        if len(proof) > MOST_PROOF_BYTES:
-            raise Undecided(f"the DRAT proof is over the limit of {MOST_PROOF_BYTES >> 20} MB")
+        proof: bytes = self._solver.prfile.read(room) + b"a\0"
+        if len(proof) > room:
+            raise Undecided(f"the DRAT proof is over the limit of {room >> 20} MB")
         return proof

@@ -11,11 +11,13 @@ from itertools import cycle, islice
 import numpy as np
 from numpy.typing import NDArray
 
+from dimcheck.checker.set_cases import VERSION
 from dimcheck.classes.table import ConceptClass
 from dimcheck.encodings.peeling import END_OF_CASES, Prospect
-from dimcheck.encodings.reductions import reduce_to_vc
+from dimcheck.encodings.reductions import Reduction, reduce_to_vc
 from dimcheck.engines import engine
 from dimcheck.engines.engine import Settings
+from dimcheck.engines.search import decide_quickly
 from dimcheck.errors import Undecided
 from dimcheck.runtime.deadline import check_time, time_share
 from dimcheck.structures.bounds import counting_bound
@@ -24,8 +26,9 @@ from dimcheck.structures.fields import pack
 from dimcheck.structures.kinds import KINDS, Kind
 from dimcheck.structures.witness import ShatteredSet, build_set
 
-_CASES_BEFORE_LCL = 2000
+_CASES_BEFORE_RELATIONS = 500
 _LCL_SECONDS = 5.0
+_MANY_CELLS = 1 << 19
 
 
 def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
@@ -34,6 +37,11 @@ def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim
         if claim.witness is None:
             return _refuted_by(claim, kind, depth, "lcl")
         return Claim.found(kind.name, cube_witness(H, claim.witness.instances, claim.witness.concepts))
+    if len(H) * len(H.instances) > _MANY_CELLS:
+        # Depths well below the answer need only a few columns. A Natarajan cube is a pseudo-cube.
+        few = reduce_to_vc(H, KINDS["natarajan"] if kind.name == "ds" else kind, depth, 16 * depth)
+        if witness := _look_for_cube(H, few, depth):
+            return Claim.found(kind.name, witness)
     if kind.name == "ds":
         return _decide_ds(H, kind, depth, settings)
     return _decide_derived(H, kind, depth, settings)
@@ -57,18 +65,14 @@ def _refuted_by(lcl: Claim, kind: Kind, depth: int, method: str) -> Claim:
     if lcl.basis == UNRECORDED:
         return Claim.refuted(kind.name, depth, UNRECORDED)
     cases = {} if lcl.basis == "counting" else {"lcl": dict(lcl.evidence)}
-    return Claim.refuted(kind.name, depth, "cases", method=method, **cases)
+    return Claim.refuted(kind.name, depth, "cases", version=VERSION, method=method, **cases)
 
 
 def _decide_derived(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
     reduction = reduce_to_vc(H, kind, depth)
-    derived = reduction.derived
-    claim = _decide_lcl(derived, depth, settings)
-    if derived is not None and (tree := claim.witness) is not None:
-        columns = [derived.column_of[x] for x in tree.instances]
-        ones = derived.cells.at(np.array([derived.row_of[h] for h in tree.concepts])[:, None], columns)
-        f_first = [tree.concepts[i] for i in np.argsort(ones.any(axis=1), kind="stable").tolist()]
-        return Claim.found(kind.name, cube_witness(H, [reduction.instances[x] for x in columns], f_first))
+    claim = _decide_lcl(reduction.derived, depth, settings)
+    if witness := _cube_from(H, reduction, claim):
+        return Claim.found(kind.name, witness)
     if reduction.complete:
         return _refuted_by(claim, kind, depth, "derived")
     if kind.name == "natarajan" and (claim := _decide_ds(H, kind, depth, settings)).witness is None:
@@ -76,23 +80,50 @@ def _decide_derived(H: ConceptClass, kind: Kind, depth: int, settings: Settings)
     return engine.decide(H, kind, depth, replace(settings, backend="sat"))
 
 
+def _cube_from(H: ConceptClass, reduction: Reduction, lcl: Claim | None) -> ShatteredSet | None:
+    """The set that a witness for the derived class stands for, if the claim has one."""
+    derived, tree = reduction.derived, lcl.witness if lcl else None
+    if derived is None or tree is None:
+        return None
+    columns = [derived.column_of[x] for x in tree.instances]
+    ones = derived.cells.at(np.array([derived.row_of[h] for h in tree.concepts])[:, None], columns)
+    f_first = [tree.concepts[i] for i in np.argsort(ones.any(axis=1), kind="stable").tolist()]
+    return cube_witness(H, [reduction.instances[x] for x in columns], f_first)
+
+
+def _look_for_cube(H: ConceptClass, reduction: Reduction, depth: int) -> ShatteredSet | None:
+    """What a small, fixed amount of search finds."""
+    if reduction.derived is None or depth > counting_bound(reduction.derived, KINDS["lcl"]):
+        return None
+    return _cube_from(H, reduction, decide_quickly(reduction.derived, KINDS["lcl"], depth, Settings()))
+
+
+def _settle_by_relation(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim | None:
+    """natarajan <= ds <= lcl, and the compiled search for those two is far faster than peeling."""
+    if witness := _look_for_cube(H, reduce_to_vc(H, KINDS["natarajan"], depth), depth):
+        return Claim.found(kind.name, witness)
+    with suppress(Undecided), time_share(1 / 8, _LCL_SECONDS):
+        if (claim := _decide_lcl(H, depth, settings)).witness is None:
+            return _refuted_by(claim, kind, depth, "lcl")
+    return None
+
+
 def _decide_ds(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
     """Two complete searches take turns: one is good at finding a set, the other at refuting."""
     start = Prospect.at_start(H, depth)
     finder, refuter = _Peeling(start, best_first=True), _Peeling(start, best_first=False)
     turns = cycle([finder] * 32 + [refuter] * 96)
-    done = next((search for search in islice(turns, _CASES_BEFORE_LCL) if not search.step()), None)
+    done = next((search for search in islice(turns, _CASES_BEFORE_RELATIONS) if not search.step()), None)
     if done is None:
-        with suppress(Undecided), time_share(1 / 8, _LCL_SECONDS):
-            if (claim := _decide_lcl(H, depth, settings)).witness is None:
-                return _refuted_by(claim, kind, depth, "lcl")
+        if claim := _settle_by_relation(H, kind, depth, settings):
+            return claim
         done = next(search for search in turns if not search.step())
     if done.found is not None:
         return Claim.found(kind.name, _pseudo_cube(H, done.found))
     if not settings.prove:
         return Claim.refuted(kind.name, depth, UNRECORDED)
     columns = pack(np.array(done.record, "<i4").tobytes())
-    return Claim.refuted(kind.name, depth, "cases", method="peeling", columns=columns)
+    return Claim.refuted(kind.name, depth, "cases", version=VERSION, method="peeling", columns=columns)
 
 
 class _Peeling:
