@@ -67,8 +67,8 @@ def assert_depth(
     thresholds = [int(depth) + beyond for depth, beyond in ((at_least, 0), (at_most, 1)) if depth is not None]
     with time_limit(timeout):
         ledger = ledger_for(as_class(H), Settings(backend))
-        for threshold in thresholds or [None]:
-            ledger.pursue([Goal(asked, threshold)])
+        for goal in [Goal(asked, threshold) for threshold in thresholds] or [Goal(asked)]:
+            ledger.pursue([goal])
             result = ledger.result(asked)
             if value == _INFINITE:
                 holds = result.infinite or (None if result.upper is None else False)
@@ -161,7 +161,7 @@ def assert_mistake_bound(
     *,
     timeout: float | None = 60,
 ) -> None:
-    """Asserts that a deterministic learner errs at most so often, on every realisable labelling of a sequence.
+    """Asserts that a deterministic learner keeps to a bound on every realisable labelling of a sequence.
 
     By default there are two sequences of all the instances: the class's own order, and the order that
     forces the most mistakes on the best learner. A factory is called anew for each labelling.

@@ -67,7 +67,7 @@ class _Guest:
 @click.option("--target", metavar="CONCEPT", help="For random: the concept that labels.")
 @click.option("--noise", type=float, default=0, metavar="P", help="For random: the chance of another label.")
 @click.option(
-    "--search-time", type=float, metavar="SECONDS", help="For the best tree (default 4; 0 is no limit)."
+    "--search-time", type=float, metavar="SECONDS", help="For the best tree (default 3; 0 is no limit)."
 )
 @click.option("--plot", metavar="FILE", help="Draw the mistakes to a .png, .svg or .pdf file.")
 @click.option("--full", is_flag=True, help="Print every round of a long transcript.")

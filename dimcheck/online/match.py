@@ -119,8 +119,9 @@ def run_match(learner: Learner, name: str, stages: Sequence[Stage], adversary: A
         lower = adversary.guarantee(run.deterministic)
     except NoConceptLeft:
         which = "no concept that is defined on the sequence" if stage.H.undefined_cells else "no concept"
+        seen = "".join(f" ({r.instance} = {r.label!r})" for r in run.rounds[run.number - 1 :])
         reason = (
-            f"{name} stopped at round {run.number}: {which} agrees with the labels up to it; "
+            f"{name} stopped at round {run.number}{seen}: {which} agrees with the labels up to it; "
             "squint learns from any labels"
         )
         return Match(name, tuple(run.rounds), run.deterministic, stopped=reason, unrealisable=True)

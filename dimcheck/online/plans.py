@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,14 +11,17 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.ledger import Goal, Ledger
 from dimcheck.errors import InputError
+from dimcheck.online.baselines import quick_upper_bound
+from dimcheck.online.bisection import bisecting_sequence
 from dimcheck.runtime.deadline import check_time, time_share
 from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.kinds import KINDS, mistakes_kind
 from dimcheck.structures.trie import Trie
 from dimcheck.structures.witness import Tree
 
-SEARCH_SECONDS = 4.0
-_MOST_PLAIN_CELLS = 200_000_000
+SEARCH_SECONDS = 3.0
+_MOST_GREEDY_CELLS = 30_000_000
+_MOST_PLAIN_CELLS = 100_000_000
 
 Path = Sequence[int]
 """The edges taken so far, 0 or 1 each."""
@@ -100,38 +104,49 @@ def given_plan(H: ConceptClass, tree: Tree) -> Plan:
     return plan
 
 
-def strongest_plan(H: ConceptClass, rounds: int | None, seconds: float) -> Plan:
-    """The plan that forces the most within the rounds; or the best found, if the search outlasts `seconds`.
-
-    The instances in the table's own order come first, as a start that costs next to nothing.
-    """
-    width = len(H.instances)
-    kind = KINDS["branching"] if rounds is None or rounds >= width else mistakes_kind(rounds)
-    columns = range(min(rounds or width, width))
-    plain = None
-    if rounds is not None and len(H) * len(columns) <= _MOST_PLAIN_CELLS:
-        plain = trie_plan(H, columns, "the first instances")
-    known = plain.forks if plain else 0
-    ledger = Ledger(H, Settings())
-    if known < counting_bound(H, kind):
-        with time_share(1 / 2, seconds or float("inf")):
-            ledger.pursue([Goal(kind, known + 1)])
-            if ledger.result(kind).lower > known:
-                ledger.pursue([Goal(kind)])
-    result = ledger.result(kind)
-    open_gap = f"; the search stopped early, and up to {result.upper} may be possible"
-    note = (
-        "; no sequence of this length forces more" if max(known, result.lower) == result.upper else open_gap
+def _quick_plan(H: ConceptClass, rounds: int) -> Plan | None:
+    """The better of a greedy sequence and the table's own order, cut down to the instances that fork."""
+    candidates: list[Sequence[int]] = []
+    if len(H) * len(H.instances) <= _MOST_GREEDY_CELLS:
+        candidates.append(bisecting_sequence(H.codes, rounds, H.label_count))
+    candidates.append(range(min(rounds, _MOST_PLAIN_CELLS // len(H))))
+    trie, columns = max(
+        ((Trie.of(H, columns), columns) for columns in candidates), key=lambda pair: pair[0].rank
     )
-    if plain and known >= result.lower:
-        return replace(plain, origin=plain.origin + note)
-    if isinstance(result.witness, Tree) and result.lower:
-        return tree_plan(result.witness, f"a branching witness{note}")
-    return _without_forks(H, note)
+    if not trie.rank:
+        return None
+    used = sorted({trie.positions[fork] for fork in trie.forcing_tree()[0]})
+    return trie_plan(H, [columns[position] for position in used], "a branching witness")
 
 
-def _without_forks(H: ConceptClass, note: str) -> Plan:
+def strongest_plan(H: ConceptClass, rounds: int | None, seconds: float) -> Plan:
+    """The plan that forces the most within the rounds, or the best that is found in `seconds`."""
+    length = min(rounds or len(H.instances), len(H.instances))
+    kind = KINDS["branching"] if length == len(H.instances) else mistakes_kind(length)
+    plan, ledger = _quick_plan(H, length), Ledger(H, Settings())
+    known, most = plan.forks if plan else 0, counting_bound(H, kind)
+    with time_share(1 / 2, seconds or math.inf):
+        if known < most and kind.rounds is not None:
+            lcl = quick_upper_bound(H, "lcl")
+            most = min(most, sum(math.comb(length, size) for size in range(lcl + 1)).bit_length() - 1)
+        for depth in range(known + 1, most + 1):
+            ledger.pursue([Goal(kind, depth)])
+            if ledger.result(kind).lower < depth:
+                break
+    result = ledger.result(kind)
+    if isinstance(result.witness, Tree) and result.lower > known:
+        plan = tree_plan(result.witness, "a branching witness")
+    plan = plan or _without_forks(H)
+    most = min(most, most if result.upper is None else result.upper)
+    if plan.forks < most:
+        return replace(
+            plan, origin=f"{plan.origin}; the search stopped early, and up to {most} may be possible"
+        )
+    return replace(plan, origin=f"{plan.origin}; no sequence{' of this length' * bool(rounds)} forces more")
+
+
+def _without_forks(H: ConceptClass) -> Plan:
     for column in range(len(H.instances)):
-        if plan := trie_plan(H, [column], f"one instance{note}"):
+        if plan := trie_plan(H, [column], "one instance"):
             return plan
     raise InputError("no concept is defined at any instance, so there is nothing to play")

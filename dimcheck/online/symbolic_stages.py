@@ -23,7 +23,7 @@ from dimcheck.runtime.progress import report
 from dimcheck.trichotomy.unroll import Unrolled
 
 BLOCK = 8
-_MOST_RESTRICTED_INSTANCES = 255
+_MOST_RESTRICTED_INSTANCES = 31
 
 
 def symbolic_plan(H: SymbolicClass, pattern: Unrolled) -> Plan:

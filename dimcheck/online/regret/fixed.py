@@ -180,7 +180,7 @@ class FixedSearch:
     def _blocks(self, length: int, moves: list[int], groups: Ints) -> Iterator[_Block]:
         order = np.argsort(groups, kind="stable")
         heads = np.flatnonzero(np.diff(groups[order], prepend=-1))
-        start: Ints = np.zeros((1, len(groups)), self._table.dtype)
+        start = np.zeros_like(self._table[:1])
         waiting = self._sequences(moves, length, (), start, np.ones(1, self._exact))
         while batch := _batch(waiting):
             sequences, states, ways = zip(*batch)

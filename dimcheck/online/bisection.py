@@ -1,0 +1,53 @@
+"""A sequence of high rank, found greedily. It proves nothing: its trie says what it forces."""
+
+from __future__ import annotations
+
+from collections import deque
+
+import numpy as np
+
+from dimcheck.classes.cells import UNDEFINED, Ints
+from dimcheck.runtime.deadline import check_time
+
+_MOST_LABELS = 16
+
+
+def _largest_parts(rows: Ints, codes: Ints) -> list[Ints]:
+    """The two largest sets of these rows that share a label, the larger first; either may be empty."""
+    sizes = np.bincount(codes[codes != UNDEFINED], minlength=2)
+    return [rows[codes == code] for code in np.argsort(-sizes, kind="stable")[:2]]
+
+
+def bisecting_sequence(table: Ints, rounds: int, label_count: int) -> list[int]:
+    """Columns that halve the version spaces of a growing tree, breadth first.
+
+    A version space first meets the columns that were asked for others. It forks at one that parts it
+    evenly enough, and at any other keeps its largest part. If it is still whole, it asks a column of its own.
+    """
+    asked: list[int] = []
+    waiting: deque[tuple[Ints, int]] = deque([(np.arange(len(table)), 0)])
+    while len(asked) < rounds:
+        check_time()
+        rows, seen = waiting.popleft()
+        fork: list[Ints] = []
+        unseen = table[np.ix_(rows, asked[seen:])]
+        parting = seen + np.flatnonzero((unseen != unseen[0]).any(axis=0) | (unseen[0] == UNDEFINED))
+        for position in parting.tolist():
+            larger, smaller = _largest_parts(rows, table[rows, asked[position]])
+            if 5 * len(smaller) >= 2 * len(rows) > 0:
+                fork, seen = [larger, smaller], position + 1
+                break
+            rows = larger
+        if not fork:
+            cells = table[rows]
+            sizes = [
+                np.count_nonzero(cells == code, axis=0)
+                for code in range(min(max(label_count, 2), _MOST_LABELS))
+            ]
+            second = np.sort(sizes, axis=0)[-2]
+            if not second.any():
+                break
+            asked.append(int(second.argmax()))
+            fork, seen = _largest_parts(rows, cells[:, asked[-1]]), len(asked)
+        waiting += [(part, seen) for part in fork]
+    return asked

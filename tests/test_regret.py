@@ -1,0 +1,204 @@
+"""Rademacher complexities and minimax regret, against their definitions."""
+
+import math
+import random
+from fractions import Fraction
+from functools import cache
+from itertools import combinations_with_replacement, product
+
+import numpy as np
+import pytest
+
+import dimcheck
+from dimcheck.online.regret import fixed, sequential
+from dimcheck.online.regret.fixed import FixedSearch
+from dimcheck.online.regret.scores import Scores
+from dimcheck.online.regret.sequential import StateGraph
+
+
+def on_tree(rows, tree):
+    """`rows` hold numbers, and `tree` lists columns breadth first."""
+    rounds, total = len(tree).bit_length(), 0
+    for signs in product((-1, 1), repeat=rounds):
+        node, path = 1, []
+        for sign in signs:
+            path.append(tree[node - 1])
+            node = 2 * node + (sign > 0)
+        total += max(sum(sign * row[x] for sign, x in zip(signs, path)) for row in rows)
+    return Fraction(total) / (rounds << rounds)
+
+
+def on_sequence(rows, sequence):
+    return on_tree(rows, [x for level, x in enumerate(sequence) for _ in range(2**level)])
+
+
+def by_recursion(rows, rounds):
+    @cache
+    def best(sums, left):
+        if not left:
+            return Fraction(max(sums))
+        return max(
+            sum(best(tuple(s + sign * v for s, v in zip(sums, column)), left - 1) for sign in (-1, 1)) / 2
+            for column in zip(*rows)
+        )
+
+    return best((0,) * len(rows), rounds) / rounds
+
+
+def by_game(rows, rounds):
+    """The learner's best chance of predicting +1 is 0, 1, or where the two labels' lines cross."""
+
+    @cache
+    def value(losses, left):
+        if not left:
+            return Fraction(-min(losses))
+        options = []
+        for column in zip(*rows):
+            a, b = (value(tuple(k + (v != y) for k, v in zip(losses, column)), left - 1) for y in (-1, 1))
+            options.append(min(max(p + a, 1 - p + b) for p in (0, 1, (1 + b - a) / 2) if 0 <= p <= 1))
+        return max(options)
+
+    return value((0,) * len(rows), rounds)
+
+
+def random_table(seed, values):
+    r = random.Random(seed)
+    width = r.randint(1, 4)
+    rows = [tuple(r.choice(values) for _ in range(width)) for _ in range(r.randint(1, 7))]
+    return list(dict.fromkeys(rows)), r.randint(1, 5)
+
+
+def check(rows, rounds, result):
+    best = by_recursion(rows, rounds)
+    sequences = combinations_with_replacement(range(len(rows[0])), rounds)
+    assert result.sequential_rademacher.value == best == on_tree(rows, [int(x[1:]) for x in result.tree])
+    assert result.fixed_rademacher.value == max(on_sequence(rows, sequence) for sequence in sequences) <= best
+    assert result.fixed_rademacher.value == on_sequence(rows, [int(x[1:]) for x in result.sequence])
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_binary_classes_match_the_definitions(seed):
+    rows, rounds = random_table(seed, (-1, 1))
+    result = dimcheck.regret(rows, rounds)
+    check(rows, rounds, result)
+    complexity = result.sequential_rademacher.value
+    assert result.minimax_regret.value == by_game(rows, rounds) == rounds * complexity / 2
+    assert result.minimax_regret.value / rounds <= math.sqrt(math.log(len(rows)) / (2 * rounds))
+    assert Scores.of_signs(dimcheck.ConceptClass(rows)).gain_ceiling(rounds) >= by_game(rows, rounds)
+    losses = [[int(v != y) for v in row for y in (-1, 1)] for row in rows]
+    assert result.loss_rademacher.value == by_recursion(losses, rounds) == complexity / 2
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_tables_of_rationals_match_the_definitions(seed):
+    rows, rounds = random_table(seed, (Fraction(-1, 3), 0, Fraction(1, 10), 2) if seed % 2 else (0, 1, 2))
+    result = dimcheck.regret([[str(value) for value in row] for row in rows], rounds, values=True)
+    check(rows, rounds, result)
+    assert result.minimax_regret is None
+
+
+@pytest.mark.parametrize(
+    "entry", ["cube:n=3", "paley:p=7", "intervals:n=4", "singletons:n=5", "parities:n=2"]
+)
+def test_symmetries_and_small_chunks_change_nothing(entry, monkeypatch):
+    monkeypatch.setattr(sequential, "_CHUNK_CELLS", 1 << 13)
+    monkeypatch.setattr(fixed, "_BLOCK_SEQUENCES", 3)
+    H = dimcheck.load(entry)
+    rows, scores = (2 * H.codes - 1).tolist(), Scores.of_signs(H)
+    assert len(scores.symmetries) > 1
+    graph, search = StateGraph(scores, 4), FixedSearch(scores, 4)
+    assert graph.gain() == graph.minimax_regret() == by_game(rows, 4) == 2 * on_tree(rows, graph.tree())
+    search.exhaust(Fraction(4))
+    sequences = combinations_with_replacement(range(len(rows[0])), 4)
+    assert search.gain == 2 * max(on_sequence(rows, sequence) for sequence in sequences)
+
+
+def test_the_known_values_of_thresholds():
+    results = [dimcheck.regret("thresholds:n=3", rounds) for rounds in range(1, 7)]
+    assert [str(r.sequential_rademacher) for r in results] == ["1", "1", "2/3", "5/8", "11/20", "1/2"]
+    assert [str(r.minimax_regret) for r in results] == ["1/2", "1", "1", "5/4", "11/8", "3/2"]
+
+
+def test_two_constant_concepts():
+    result = dimcheck.regret([[0], [1]], 2)
+    assert (result.sequential_rademacher, result.loss_rademacher) == (Fraction(1, 2), Fraction(1, 4))
+    assert dimcheck.regret([[0], [1]], 200).minimax_regret == Fraction(100 * math.comb(200, 100), 2**200)
+
+
+def test_sums_past_sixty_bits_stay_exact():
+    # On a square, each instance is a two-expert game of its own, and odd counts suit it best.
+    def pair(count):
+        return Fraction(sum(abs(count - 2 * k) * math.comb(count, k) for k in range(count + 1)), 2 << count)
+
+    result = dimcheck.regret("cube:n=2", 64)
+    assert result.fixed_rademacher.value * 32 == max(pair(count) + pair(64 - count) for count in range(65))
+    assert (
+        result.minimax_regret.value
+        == 32 * result.sequential_rademacher.value
+        > 32 * result.fixed_rademacher.value
+    )
+
+
+def test_seven_thresholds_at_twelve_rounds_are_exact(cli):
+    run = cli("regret", "thresholds:n=7", "--rounds", 12, "--json")
+    assert run.status == 0
+    assert Fraction(run.json["minimax_regret"]) == 6 * Fraction(run.json["sequential_rademacher"])
+    again = dimcheck.regret("thresholds:n=7", tree=run.json["tree"])
+    assert str(again.sequential_rademacher) == run.json["sequential_rademacher"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_relabelling_a_tree_doubles_the_loss_classes_complexity(seed):
+    (rows, _), r = random_table(seed, (-1, 1)), random.Random(seed)
+    rows += [(-1,) * len(rows[0]), (1,) * len(rows[0])]
+    tree, signs = [r.randrange(len(rows[0])) for _ in range(7)], [r.choice((-1, 1)) for _ in range(7)]
+    result = dimcheck.regret(rows, tree=tree, signs=signs)
+    losses = [[int(v != y) for v in row for y in (-1, 1)] for row in rows]
+    assert result.loss_rademacher == on_tree(losses, [2 * x + (y > 0) for x, y in zip(tree, signs)])
+    assert 2 * result.loss_rademacher.value == on_tree(rows, [int(x[1:]) for x in result.tree])
+
+
+def test_the_lectures_relabelling(cli):
+    run = cli("regret", "thresholds:n=3", "--tree", "x1,x0,x2", "--signs", "+,-,-", "--json")
+    assert (run.json["tree"], run.json["sequential_rademacher"], run.json["loss_rademacher"]) == (
+        ["x1", "x2", "x0"],
+        "1",
+        "1/2",
+    )
+
+
+def test_no_time_gives_bounds_that_hold(cli):
+    exact, rough = dimcheck.regret("thresholds:n=7", 9), dimcheck.regret("thresholds:n=7", 9, timeout=0.01)
+    for name, bounds in rough.quantities.items():
+        assert bounds.lower <= exact.quantities[name].value <= bounds.upper
+    run = cli("regret", "intervals:n=20", "--rounds", 30, "--timeout", 0.5, "--json")
+    assert (run.status, run.json["minimax_regret"]) == (3, None)
+    assert 0 < Fraction(run.json["bounds"]["minimax_regret"]["lower"]) < 15
+
+
+def test_no_memory_gives_bounds_that_hold(monkeypatch):
+    exact = dimcheck.regret("thresholds:n=7", 9).minimax_regret.value
+    monkeypatch.setattr(sequential, "MEMO_BYTES", 40_000)
+    rough = dimcheck.regret("thresholds:n=7", 9)
+    assert rough.minimax_regret.lower <= exact < rough.minimax_regret.upper
+    assert "memory" in rough.obstacle and rough.fixed_rademacher.decided
+    with pytest.raises(dimcheck.Undecided):
+        _ = rough.minimax_regret.value
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        ([[0], [1], [2]], {"rounds": 2}, "binary"),
+        ([[0], [None]], {"rounds": 2}, "total"),
+        ([["a"], ["b"]], {"rounds": 2, "values": True}, "not a rational"),
+        (np.eye(2), {"rounds": 0}, "rounds must be"),
+        (np.eye(2), {}, "give --rounds"),
+        (np.eye(2), {"tree": [0, 1]}, "complete tree"),
+        (np.eye(2), {"tree": [0], "rounds": 2}, "depth 1"),
+        (np.eye(2), {"tree": [0], "signs": [0]}, "-1 or"),
+    ],
+)
+def test_bad_input_is_named(rows, options, message):
+    with pytest.raises(dimcheck.InputError, match=message):
+        dimcheck.regret(rows, **options)
