@@ -12,11 +12,11 @@ from dimcheck.api.sources import Source, as_class, ledger_for
 from dimcheck.checker.claims import check_claims
 from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
+from dimcheck.engines.ledger import Goal
 from dimcheck.errors import InputError, Rejected, Undecided
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike
-from dimcheck.structures.certificate import RATE_KINDS, Certificate, parse_json, read_evidence
+from dimcheck.structures.certificate import RATE_KINDS, Certificate, read_evidence
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import Kind, kind_named
 
@@ -60,7 +60,7 @@ def certify(
         earlier = () if resume is None else verify(concepts, resume, timeout=None).claims
         ledger = ledger_for(concepts, Settings(backend, True, jobs, scheduler, check), earlier)
         ledger.pursue([Goal(subject, threshold)])
-    claims, result = _best_claims(ledger, subject), ledger.result(subject)
+    claims, result = ledger.best_claims(subject), ledger.result(subject)
     certificate = Certificate(concepts.digest, concepts.summary(), tuple(claims))
     holds = (result.decided or None) if threshold is None else result.settles(at_least, at_most)
     if holds is None:
@@ -124,16 +124,6 @@ def _check_depths(*depths: int | None) -> None:
         raise InputError("a depth is 0 or more")
 
 
-def _best_claims(ledger: Ledger, kind: Kind) -> list[Claim]:
-    """The strongest claim of each side, after those that they rest on."""
-    result = ledger.result(kind)
-    lower = [claim for claim in ledger.claims if claim.kind == kind.name and claim.side == "at_least"]
-    best = [claim for claim in lower if claim.value == result.lower][-1:]
-    best += [claim for claim in lower if claim.value == "infinite"][-1:]
-    best += [result.upper_claim] if result.upper_claim else []
-    return [needed for claim in best for needed in ledger.support(claim)]
-
-
 def _check(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> None:
     if isinstance(H, ConceptClass):
         check_claims(H, claims)
@@ -147,12 +137,12 @@ def _as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Cert
     if isinstance(evidence, Certificate):
         # Through JSON, so that one made by hand has the form that the checker relies on.
         return Certificate.from_json(evidence.to_json())
-    text = json.dumps(evidence) if isinstance(evidence, Mapping) else read_evidence(evidence)
-    if text.lstrip().startswith("{") and "class_hash" in (document := parse_json(text)):
-        return Certificate.from_json(document)
-    from dimcheck.workbench.handwritten import complete
+    from dimcheck.workbench.handwritten import claims_of, parse_written
 
-    return Certificate(H.digest, H.summary(), complete(H, text))
+    parsed = parse_written(evidence if isinstance(evidence, Mapping) else read_evidence(evidence))
+    if isinstance(parsed, Mapping) and "class_hash" in parsed:
+        return Certificate.from_json(parsed)
+    return Certificate(H.digest, H.summary(), claims_of(H, parsed))
 
 
 def _reading_hint(H: ConceptClass | SymbolicClass, certificate: Certificate) -> str:

@@ -10,6 +10,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import Rejected
 from dimcheck.runtime.progress import report
 from dimcheck.structures.bounds import counting_bound, implied_bound
+from dimcheck.structures.certificate import RATE_KINDS
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import field, malformed
 from dimcheck.structures.kinds import KINDS, Kind, kind_named
@@ -31,8 +32,10 @@ def check_claims(H: ConceptClass, claims: Sequence[Claim]) -> None:
 
 
 def _check_claim(H: ConceptClass, claim: Claim, earlier: Sequence[Claim]) -> None:
-    if not isinstance(claim.value, int):
-        raise Rejected("a finite class has finite depths")
+    if claim.kind in RATE_KINDS and claim == Claim(claim.kind, "at_most", "constant", "counting"):
+        return  # Halving errs at most log2 |H| times.
+    if claim.kind in RATE_KINDS or not isinstance(claim.value, int):
+        raise Rejected("a finite class has constant rates and finite depths")
     kind = kind_named(claim.kind)
     if kind.name == "vc" and not H.is_binary:
         raise Rejected("vc is defined for binary classes only")

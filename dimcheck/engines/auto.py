@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.engines import search
 from dimcheck.engines.engine import Settings
 from dimcheck.errors import OutOfTime, Undecided
-from dimcheck.runtime.deadline import check_time, time_share
 from dimcheck.structures.bounds import implied_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import KINDS, Kind

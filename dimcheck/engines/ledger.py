@@ -63,6 +63,20 @@ class Ledger:
                 with time_share(1 / (len(waiting) - index)):
                     self._climb(goal)
 
+    @property
+    def kinds(self) -> list[Kind]:
+        """Those asked about so far."""
+        return list(self._kinds.values())
+
+    def best_claims(self, kind: Kind) -> list[Claim]:
+        """The strongest claim of each side, after those that they rest on."""
+        result = self.result(kind)
+        lower = [claim for claim in self.claims if claim.kind == kind.name and claim.side == "at_least"]
+        best = [claim for claim in lower if claim.value == result.lower][-1:]
+        best += [claim for claim in lower if claim.value == "infinite"][-1:]
+        best += [result.upper_claim] if result.upper_claim else []
+        return [needed for claim in best for needed in self.support(claim)]
+
     def support(self, claim: Claim) -> list[Claim]:
         """The claim, after those that it rests on."""
         if claim.basis != "relation":

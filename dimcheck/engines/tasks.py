@@ -26,7 +26,7 @@ _FIRST_LOOK_FUEL = 200_000
 _LOADING_FUEL = 10_000  # Interpreting this much takes about as long as loading a compiled kernel,
 _COMPILING_FUEL = 300_000  # and this much a small part of what compiling takes.
 _TASKS_PER_JOB = 64
-_CLUSTER_TASKS = 1024
+CLUSTER_TASKS = 1024
 
 _kernels: dict[str, Kernel] = {}
 _interpreted_work: Counter[str] = Counter()
@@ -183,6 +183,18 @@ def dive(problem: Problem, dives: Iterator[Task], fuel: int) -> Outcome:
     return outcome if outcome.answer else Outcome(None)
 
 
+def split(problem: Problem, whole: Task, most: int) -> list[Task]:
+    """Shares the root's cases, and if need be their own cases, among tasks."""
+    root_cases = run_task(problem, Task(part=(0, 0))).root_cases
+    slices = -(-most // max(root_cases, 1)) if problem.can_slice else 1
+    total = root_cases * slices
+    count = max(1, min(most, total))
+    return [
+        replace(whole, slices=slices, part=(total * i // count, total * (i + 1) // count))
+        for i in range(count)
+    ]
+
+
 def exhaust(problem: Problem, settings: Settings) -> Outcome:
     """The complete search. A refutation's logs are those of all tasks, in order."""
     while True:
@@ -197,14 +209,11 @@ def _exhaust(problem: Problem, settings: Settings) -> Outcome:
     # A worker that dies takes its log along, so on a cluster no proof may lean on another task's.
     whole = Task(log_entries=settings.prove * room, shares_memo=not (settings.prove and settings.scheduler))
     tasks = [whole]
-    if settings.jobs > 1 or settings.scheduler:
-        wanted = _CLUSTER_TASKS if settings.scheduler else _TASKS_PER_JOB * settings.jobs
-        counted = run_task(problem, Task(part=(0, 0)))
-        slices = -(-wanted // max(counted.root_cases, 1)) if problem.can_slice else 1
-        total = counted.root_cases * slices
-        count = max(1, min(wanted, total))
-        part = replace(whole, slices=slices, log_entries=whole.log_entries // settings.jobs)
-        tasks = [replace(part, part=(total * i // count, total * (i + 1) // count)) for i in range(count)]
+    if settings.scheduler:
+        tasks = split(problem, whole, CLUSTER_TASKS)
+    elif settings.jobs > 1:
+        share = replace(whole, log_entries=whole.log_entries // settings.jobs)
+        tasks = split(problem, share, _TASKS_PER_JOB * settings.jobs)
     outcomes: dict[int, Outcome] = {}
     with closing(run_tasks(run_task, problem, tasks, settings.jobs, settings.scheduler)) as finished:
         for index, outcome in finished:

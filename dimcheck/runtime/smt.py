@@ -42,12 +42,16 @@ Model = dict[str, Any]
 
 
 class Script:
-    """A list of commands. `erratic` marks a problem outside the theories on which z3 is steady."""
+    """A list of commands.
 
-    def __init__(self, *commands: str, erratic: bool = False) -> None:
+    `erratic` marks a problem outside the theories on which z3 is steady. `heavy` marks one on which it
+    may be slow to heed an interruption, however short the text, so that it needs a process of its own.
+    """
+
+    def __init__(self, *commands: str) -> None:
         self.commands = list(commands)
         self.constants: dict[str, str] = {}
-        self.erratic = erratic
+        self.erratic = self.heavy = False
 
     def declare(self, name: str, sort: str) -> str:
         self.constants[name] = sort
@@ -58,8 +62,8 @@ class Script:
         self.commands += [f"(assert {term})" for term in terms]
 
     def copy(self) -> Script:
-        twin = Script(*self.commands, erratic=self.erratic)
-        twin.constants = dict(self.constants)
+        twin = Script(*self.commands)
+        twin.constants, twin.erratic, twin.heavy = dict(self.constants), self.erratic, self.heavy
         return twin
 
     def __str__(self) -> str:
@@ -89,7 +93,7 @@ def numeral(value: Fraction | int | Root, sort: str) -> str:
 
 def satisfiable(script: Script) -> bool:
     """Raises Undecided if z3 cannot tell."""
-    return bool(_run(_Query(str(script), {}, (), 1, script.erratic)))
+    return bool(_run(_Query(str(script), {}, (), 1, script.erratic, script.heavy)))
 
 
 def solve(script: Script) -> Model | None:
@@ -99,7 +103,7 @@ def solve(script: Script) -> Model | None:
 
 def solutions(script: Script, differing: Sequence[str], most: int) -> list[Model]:
     """A model for each combination of values that the `differing` constants can take, up to `most`."""
-    return _run(_Query(str(script), script.constants, differing, most, script.erratic))
+    return _run(_Query(str(script), script.constants, differing, most, script.erratic, script.heavy))
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,7 @@ class _Query:
     differing: Sequence[str]
     most: int
     erratic: bool
+    heavy: bool
 
     @property
     def strategies(self) -> list[str]:
@@ -127,7 +132,7 @@ class _Unknown(Undecided):
 
 def _run(query: _Query) -> list[Model]:
     check_time()
-    tried = len(query.text) <= _TINY_CHARACTERS
+    tried = len(query.text) <= _TINY_CHARACTERS and not query.heavy
     if tried and (models := _in_thread(query)) is not None:
         return models
     return run_in_child(_until_answered, query, tried)

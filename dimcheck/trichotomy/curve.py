@@ -55,7 +55,7 @@ def mistake_curve(ledger: Ledger) -> tuple[Point, ...]:
     assert lcl.upper is not None and branching.upper is not None and isinstance(branching.witness, Tree)
     width, steps = len(ledger.H.instances), []
     for mistakes in range(1, branching.upper + 1):
-        earliest = next(T for T in count(mistakes) if sauer_bound(T, lcl.upper) >= mistakes or T > width)
+        earliest = next(T for T in count(mistakes) if sauer_bound(T, lcl.upper) >= mistakes or width < T)
         latest = _rounds_for(branching.witness, mistakes) if mistakes <= branching.lower else None
         steps.append(_Step(mistakes, earliest, mistakes if mistakes <= lcl.lower else latest))
     for share in (0.05, 1.0):

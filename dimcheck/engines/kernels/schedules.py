@@ -48,7 +48,7 @@ SEQUENCE = ROWS + 9  # By turn: its column. The witness names turns.
 USED = ROWS + 10  # By column.
 SEED = ROWS + 11
 FORKED = ROWS + 12  # Whether the last column tried splits a cell in a role that is wanted of it.
-KEPT = ROWS + 13  # How little that column breaks the cells up.
+PAIRS = ROWS + 13  # The pairs of rows that it parts, for rank, or else keeps together. More is better.
 HEADER_WORDS = ROWS + 14
 
 # A trie vertex. Three sets of roles follow it.
@@ -111,10 +111,12 @@ def _evaluate(m: Words, table: Halves, vertex: int, column: int, turn: int, slac
     if not child and column < 0:
         _merge(m, roles, _cell_roles(m, turn, m[vertex + _SIZE]), turn)
     elif not child:
+        earlier = 0
         for i in range(_tally(m, table, vertex, column)):
             count = m[TALLY] + m[m[TALLY] + m[LABELS] + i]
             rows, m[count] = m[count], 0
-            m[KEPT] += rows * rows
+            m[PAIRS] += rows * (earlier if m[BY_RANK] else rows)
+            earlier += rows
             _merge(
                 m,
                 roles,
@@ -132,7 +134,7 @@ def _evaluate(m: Words, table: Halves, vertex: int, column: int, turn: int, slac
 
 
 def _plays_root(m: Words, table: Halves, root: int, column: int, turn: int, slack: int) -> int:
-    m[FORKED] = m[KEPT] = 0
+    m[FORKED] = m[PAIRS] = 0
     _evaluate(m, table, root, column, turn, slack)
     return has_bit(m, root + _WANTED + m[ROLE_WORDS], m[LEVELS] if m[BY_RANK] else 1)
 
@@ -232,15 +234,20 @@ def _write_tree(m: Words, vertex: int, role: int, place: int) -> None:
 
 
 def _rate(m: Words, table: Halves, root: int, column: int, turn: int) -> int:
-    """A sort key for a column that is a case: most rows to spare first, then least damage."""
-    damage = 64 - highest_bit(m[KEPT]) << 12 | 4095 - (m[KEPT] << 12 >> highest_bit(m[KEPT]) & 4095)
+    """A sort key for a column that is a case: most rows to spare first, then by pairs."""
+    lateness = 64 - highest_bit(m[PAIRS]) << 12 | 4095 - (m[PAIRS] << 12 >> highest_bit(m[PAIRS]) & 4095)
     slack = _NO_SLACK
-    while slack < 1000 and _plays_root(m, table, root, column, turn, slack * 4 // 3):
+    # For rank, rows are spared by putting every fork off, so only some restarts go by them.
+    most_slack = 0 if m[BY_RANK] and m[SEED] & 3 != 3 else 1000
+    while slack < most_slack and _plays_root(m, table, root, column, turn, slack * 4 // 3):
         slack = slack * 4 // 3
     if m[SEED]:
         noise = mix(mix(m[SEED] << 40 | turn << 20 | column, 0x61C8864680B583EB), 0x3C79AC492BA7B653)
-        slack, damage = slack + slack * (noise & 15) // 16, damage + (noise >> 8 & 1023)
-    return (3000 - slack) << 19 | damage
+        slack, lateness = (
+            slack + slack * (noise & 15) // 16 * (most_slack > 0),
+            lateness + (noise >> 8 & 1023),
+        )
+    return (3000 - slack) << 19 | lateness
 
 
 def _extend(m: Words, table: Halves, log: Halves, root: int, turn: int, root_case: int, cases: int) -> int:

@@ -1,0 +1,89 @@
+"""The benchmark inputs. A name with spaces is a call of a peer's generator; one without is a data set."""
+
+from __future__ import annotations
+
+import gzip
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+GRAPH_DATA = ["karate", "football", "alue7065", "gnutella09", "oregon2", "biogrid-rna", "facebook"]
+GRAPHS = [
+    "ca-hepph",
+    "epinions",
+    "random_graph 256 0.5 1",
+    "ball_graph 1500 0.25 1",
+    "random_graph 200 0.5 1",
+]
+OTHER_GRAPHS = ["random_graph 400 0.2 7", "ball_graph 2500 0.2 5"]
+
+TABLE_DATA = [(name, kind) for name in ("zoo", "vote") for kind in ("littlestone", "lcl", "lcll")] + [
+    ("mushroom", "littlestone"),
+    ("mushroom", "lcll"),
+    ("splice", "lcll"),
+]
+PLAIN = [
+    ("intervals 22 2", "littlestone"),
+    ("intervals 110", "littlestone"),
+    ("noise 200 70 2 1", "lcl"),
+    ("noise 1000 40 4 1", "lcl"),
+    ("rectangles 10", "lcl"),
+    ("orders 8", "littlestone"),
+    ("noise 4000 60 2 1 0.2", "littlestone"),
+    ("splice", "littlestone"),
+    ("paley 101", "lcl"),
+    ("noise 600 36 3 1", "lcl"),
+    ("mushroom", "lcl"),
+    ("splice", "lcl"),
+    ("intervals 24 2", "lcll"),
+    ("noise 1100 24 2 1", "lcll"),
+]
+OTHER_PLAIN = [("rectangles 8", "littlestone"), ("noise 300 50 2 5 None 0.1", "lcl"), ("paley 83", "lcl")]
+
+INDIFFERENT = [
+    ("thresholds 31", "indifferent-littlestone"),
+    ("paley 19", "indifferent-littlestone"),
+    ("example_3_1 3", "indifferent-lcll"),
+    ("example_3_3 3", "indifferent-lcll"),
+    ("noise 40 16 2 1", "indifferent-littlestone"),
+    ("thresholds 63", "indifferent-littlestone"),
+    ("paley 31", "indifferent-littlestone"),
+    ("noise 60 20 2 1", "indifferent-littlestone"),
+    ("sparse 16 3", "indifferent-littlestone"),
+    ("noise 500 30 2 1", "indifferent-lcll"),
+]
+OTHER_INDIFFERENT = [("paley 23", "indifferent-littlestone"), ("noise 80 18 3 4", "indifferent-littlestone")]
+
+LONG = [("paley 163", "lcl"), ("noise 900 44 3 2", "lcl"), ("intervals 30 2", "littlestone")]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Makes each case's file in a scratch folder. `peers` holds baselines/ and data/."""
+
+    peers: Path
+    scratch: Path
+
+    def baseline(self, name: str) -> Path:
+        return self.peers / "baselines" / name
+
+    def table(self, name: str) -> Path:
+        if " " not in name:
+            return self.peers / "data" / "tables" / f"{name}.csv"
+        return self._generated("classes.py", name, "csv")
+
+    def graph(self, name: str) -> Path:
+        if " " in name:
+            return self._generated("graphs.py", name, "edges")
+        path = self.scratch / f"{name}.edges"
+        path.write_bytes(gzip.decompress((self.peers / "data" / "graphs" / f"{name}.edges.gz").read_bytes()))
+        return path
+
+    def _generated(self, generator: str, name: str, extension: str) -> Path:
+        path = self.scratch / f"{name.replace(' ', '_')}.{extension}"
+        if not path.exists():
+            path.write_bytes(
+                subprocess.check_output([sys.executable, self.baseline(generator), *name.split()])
+            )
+        return path

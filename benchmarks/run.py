@@ -1,0 +1,79 @@
+"""Reruns the benchmarks, and prints the tables of docs/performance.md.
+
+python benchmarks/run.py --peers FOLDER [--only GROUP]...
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import re
+import runpy
+import tempfile
+from pathlib import Path
+
+import alone
+import cases
+import peers
+
+from dimcheck.engines.tasks import kernel_named
+
+GROUPS = ("vc", "plain", "indifferent", "start", "cores", "commands")
+
+
+def hardware() -> str:
+    details = Path("/proc/cpuinfo")
+    named = re.search(r"model name\s*: (.*)", details.read_text()) if details.exists() else None
+    processor = named[1] if named else platform.machine()
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--peers", type=Path, required=True, help="the folder with baselines/ and data/")
+    parser.add_argument("--only", choices=GROUPS, action="append")
+    parser.add_argument("--limit", type=float, default=60, help="seconds before a peer is stopped")
+    options = parser.parse_args()
+    groups, limit = options.only or GROUPS, options.limit
+    for name in ("trees", "schedules"):
+        kernel_named(name).compile()
+    print(f"Hardware: {hardware()}.\n")
+    with tempfile.TemporaryDirectory() as scratch:
+        inputs, races = cases.Inputs(options.peers, Path(scratch)), []
+        if "vc" in groups:
+            graphs = peers.race_graphs(inputs, cases.GRAPHS, limit)
+            peers.report("VC dimension of graphs", "vc.cc", graphs)
+            peers.report("Other graphs", "vc.cc", peers.race_graphs(inputs, cases.OTHER_GRAPHS, limit))
+            peers.report("Easy real graphs", "vc.cc", peers.race_graphs(inputs, cases.GRAPH_DATA, limit))
+            races += graphs
+        if "plain" in groups:
+            plain = peers.race_tables(inputs, "plain_search.py", cases.PLAIN, limit)
+            peers.report("Plain trees", "plain_search.py", plain)
+            for title, named in (("Other tables", cases.OTHER_PLAIN), ("Easy real tables", cases.TABLE_DATA)):
+                peers.report(
+                    title, "plain_search.py", peers.race_tables(inputs, "plain_search.py", named, limit)
+                )
+            peers.report_certificates(inputs, plain, limit)
+            races += plain
+        if "indifferent" in groups:
+            named = cases.INDIFFERENT + cases.OTHER_INDIFFERENT
+            indifferent = peers.race_tables(inputs, "plain_sat.py", named, limit)
+            peers.report("Indifferent trees", "plain_sat.py", indifferent)
+            peers.report_sat(indifferent, limit)
+            peers.report_certificates(inputs, indifferent, limit)
+            races += indifferent
+        if races:
+            peers.report_backends(races)
+        if "start" in groups:
+            alone.report_start_up()
+        if "cores" in groups:
+            alone.report_cores(inputs)
+            alone.report_task_sizes()
+        if "commands" in groups:
+            alone.report_commands()
+            runpy.run_path(str(Path(__file__).with_name("online_cases.py")), run_name="__main__")
+
+
+if __name__ == "__main__":
+    main()
