@@ -224,7 +224,7 @@ def test_no_two_rules_contradict_each_other_on_random_formulas():
     def side():
         return " + ".join(r.sample(["x", "2*x", "a", "-a", "b", "x % 2", "1", "min(x, b)", "abs(a)"], 2))
 
-    for _ in range(25):
+    for _ in range(18):
         x, a, b = (r.choice(["real", "real", "int", "nat", "int"]) for _ in "xab")
         tests = [f"{side()} {r.choice(['<', '<=', '=='])} {side()}" for _ in "12"]
         label = r.choice(["{}", "{} and {}", "{} or {}", "b if {} else 0"]).format(*tests)

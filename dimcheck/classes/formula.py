@@ -32,6 +32,8 @@ class Step(NamedTuple):
     """The earlier steps that it applies to."""
     value: Value = None
     """A constant's value, or a variable's name."""
+    degree: int = 1
+    """A bound on its degree as a piecewise polynomial."""
 
 
 def _zeros(length: int) -> str:
@@ -98,7 +100,7 @@ class Formula:
 
     def __call__(self, variables: Mapping[str, Value]) -> Value:
         values: list[Value] = []
-        for operation, _, arguments, value in self.steps:
+        for operation, _, arguments, value, _ in self.steps:
             if arguments:
                 values.append(OPERATIONS[operation](*[values[i] for i in arguments]))
             else:
@@ -123,7 +125,7 @@ class Formula:
     @cached_property
     def _finite(self) -> list[bool]:
         finite: list[bool] = []
-        for operation, sort, arguments, _ in self.steps:
+        for operation, sort, arguments, *_ in self.steps:
             bounded = sort == "bool" or operation in ("constant", "mod")
             follows = operation not in ("variable", "zeros") and all(finite[i] for i in arguments)
             finite.append(bounded or follows)
@@ -132,7 +134,7 @@ class Formula:
     @cached_property
     def _listed(self) -> list[frozenset[Value] | None]:
         listed: list[frozenset[Value] | None] = []
-        for operation, sort, arguments, value in self.steps:
+        for operation, sort, arguments, value, _ in self.steps:
             known = [values for i in arguments if (values := listed[i]) is not None]
             found = None
             if operation == "constant":

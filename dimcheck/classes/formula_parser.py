@@ -57,7 +57,6 @@ class _Reader:
         self.source, self.sorts, self.place, self.builds_words = source.encode(), sorts, place, builds_words
         self.steps: list[Step] = []
         self._index: dict[Step, int] = {}
-        self._degrees: list[int] = []
 
     def read(self, node: ast.expr, depth: int) -> int:
         try:
@@ -137,13 +136,12 @@ class _Reader:
 
     def _add(self, step: Step) -> int:
         if step not in self._index:
-            degrees = [self._degrees[i] for i in step.arguments]
+            degrees = [self.steps[i].degree for i in step.arguments]
             degree = sum(degrees) if step.operation == "*" else max([step.operation != "constant", *degrees])
             if degree > MAX_DEGREE:
                 raise _Refused(f"the degree is over the limit of {MAX_DEGREE}")
-            self._degrees.append(1 if step.sort == "bool" else degree)
             self._index[step] = len(self.steps)
-            self.steps.append(step)
+            self.steps.append(step._replace(degree=1 if step.sort == "bool" else degree))
         return self._index[step]
 
     def _apply(self, operation: str, sort: str, *terms: int) -> int:

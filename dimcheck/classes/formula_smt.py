@@ -16,6 +16,7 @@ Terms = tuple[str, ...]
 """The terms for a list of variables, in order."""
 
 NO_BITS = f"((as const {BITS}) false)"
+_LIGHT_DEGREE = 3
 _SORTS = {"bool": "Bool", "int": "Int", "nat": "Int", "real": "Real"}
 
 
@@ -74,6 +75,7 @@ def define(script: Script, name: str, formula: Formula, sorts: Iterable[tuple[st
         body = "".join(lets) + last + part + ")" * len(lets)
         script.commands.append(f"(define-fun {name}{part} {signature} {sort} {body})")
     script.erratic |= is_erratic(formula)
+    script.heavy |= any(step.degree > _LIGHT_DEGREE for step in formula.steps)
     return result
 
 
