@@ -202,8 +202,8 @@ def test_cells(read):
 
 
 def test_names_in_any_script(read):
-    H = read('concept,точка,点\n"a, ""b""",0,1\nمفهوم,1,1\n')
-    assert (H.instances, H.concepts) == (("точка", "点"), ('a, "b"', "مفهوم"))
+    H = read('concept,точка,点\n"a, ""b""",0,1\n개념,1,1\n')
+    assert (H.instances, H.concepts) == (("точка", "点"), ('a, "b"', "개념"))
 
 
 def test_models_in_columns(read):

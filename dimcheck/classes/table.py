@@ -23,6 +23,7 @@ from dimcheck.classes.cells import (
 )
 from dimcheck.classes.labels import Encoded, Label, code_type, encode_array, encode_columns
 from dimcheck.errors import InputError
+from dimcheck.runtime.deadline import check_time
 
 if TYPE_CHECKING:
     from dimcheck.runtime.files import PathLike
@@ -93,6 +94,7 @@ class ConceptClass:
         self.labels, self.reading = tuple(labels), reading
         if isinstance(cells, DenseCells):
             cells = DenseCells(np.ascontiguousarray(cells.codes, code_type(self.label_count)))
+        check_time()
         self.instances = _names(instances, width, "instance", "x")
         if concepts is not None:
             shared = concepts is instances and height == width

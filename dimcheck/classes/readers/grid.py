@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -45,9 +47,10 @@ class GridBuilder(dict[Any, int]):
     """Collects rows compactly. As a dict, it maps each cell as typed to its label's place in `labels`."""
 
     def __init__(self, parse: Callable[[Any], Label | None], options: Options) -> None:
-        self.labels: dict[Label | None, int] = {}
+        self.labels: dict[Label | None, int] = {0: 0, 1: 1}
         self._parse, self._rule = parse, label_rule(options)
         self._watch_scores = options.threshold is None and not options.as_labels
+        self._threshold = None if options.undefined else options.threshold
         self._pending: list[int] = []
         self._blocks: list[Ints] = []
         self._cells = 0
@@ -58,8 +61,17 @@ class GridBuilder(dict[Any, int]):
             self[cell] = index
         return index
 
-    def add(self, row: Iterable[Any]) -> None:
-        self._pending.extend(map(self.__getitem__, row))
+    def _cut(self, row: Sequence[Any]) -> list[bool] | None:
+        """The labels of a row of plain scores, which seldom repeat and so gain nothing from the dict."""
+        if self._threshold is not None:
+            with suppress(ValueError, TypeError, OverflowError):
+                scores = list(map(float, row))
+                if math.isfinite(sum(scores)):
+                    return [score >= self._threshold for score in scores]
+        return None
+
+    def add(self, row: Sequence[Any]) -> None:
+        self._pending.extend(self._cut(row) or map(self.__getitem__, row))
         if len(self._pending) >= _BLOCK_CELLS:
             self._flush()
 
