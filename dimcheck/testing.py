@@ -114,10 +114,10 @@ def assert_rate(
     __tracebackhide__ = True
     from dimcheck.api.classification import classify
     from dimcheck.api.sources import as_class
-    from dimcheck.checker.rules import RATES
     from dimcheck.classes.table import ConceptClass
     from dimcheck.errors import InputError
     from dimcheck.runtime.deadline import time_limit
+    from dimcheck.structures.claim import RATES
 
     claims = {"uniform": uniform or rate, "universal": universal or rate}
     stated = {setting: claim for setting, claim in claims.items() if claim is not None}

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-
 from dimcheck.api.sources import Source, as_class
-from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.trichotomy.finite import classify_finite
 from dimcheck.trichotomy.result import Classification
-from dimcheck.trichotomy.symbolic import classify_symbolic
 
 
 def classify(
-    H: Source | SymbolicClass,
+    H: Source,
     *,
+    prove: bool = False,
     timeout: float | None = DEFAULT_TIMEOUT,
     jobs: int = 1,
     scheduler: str | None = None,
@@ -24,13 +23,18 @@ def classify(
     The uniform rate has one bound for all sequences; the universal rate's may depend on the sequence.
     Where no rule applies, or time runs out, the result holds the range that was proved.
 
+    For a finite class the result also has `mistakes` and `depths`. Its certificate holds the upper bounds
+    that take a search only with `prove=True`, which is slower.
+
+    >>> from dimcheck import SymbolicClass
     >>> print(classify(SymbolicClass({"x": "nat"}, {"a": "nat"}, "x >= a")))
     uniform rate = log; universal rate = constant
     """
-    settings = Settings("auto", False, jobs, scheduler)
+    settings = Settings("auto", prove, jobs, scheduler, check=prove)
     with time_limit(timeout):
-        loaded = H if isinstance(H, SymbolicClass) else as_class(H)
-        if isinstance(loaded, SymbolicClass):
-            return classify_symbolic(loaded)
-        result: Classification = import_module("dimcheck.trichotomy.finite").classify_finite(loaded, settings)
-        return result
+        loaded = as_class(H)
+        if isinstance(loaded, ConceptClass):
+            return classify_finite(loaded, settings)
+        from dimcheck.trichotomy.symbolic import classify_symbolic
+
+        return classify_symbolic(loaded)

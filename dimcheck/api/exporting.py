@@ -45,8 +45,7 @@ def export(
         raise InputError(f"the depth must be a whole number from 0 to {deepest}, not {depth!r}")
     with time_limit(timeout):
         source = as_class(H)
-        if kind.name == "vc" and not source.is_binary:
-            raise InputError("vc is for binary classes; use lcl, natarajan, graph or ds")
+        kind.check_labels(lambda: source.is_binary)
         if ending == ".smt2":
             texts = _smtlib(source, kind, int(depth))
         elif isinstance(source, ConceptClass):

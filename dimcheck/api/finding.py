@@ -33,7 +33,7 @@ def find(
     condition, settings = parse_condition(where), Settings(jobs=jobs, scheduler=scheduler)
     if not (1 <= instances <= MAX_INSTANCES and 2 <= labels <= MAX_LABELS):
         raise InputError(f"find takes 1 to {MAX_INSTANCES} instances and 2 to {MAX_LABELS} labels")
-    if labels > 2 and any(kind.name == "vc" for kind in condition.kinds):
-        raise InputError("vc is for binary classes; with more labels use lcl, natarajan, graph or ds")
+    for kind in condition.kinds:
+        kind.check_labels(lambda: labels == 2)
     with time_limit(timeout):
         return Search(condition, instances, labels, settings.jobs, settings.scheduler).run()

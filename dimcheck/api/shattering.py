@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from dimcheck.api.sources import Source, as_class
 from dimcheck.checker.witnesses import check_witness
@@ -20,6 +20,9 @@ from dimcheck.structures.kinds import Kind, kind_named
 from dimcheck.structures.shape import Shape, position_count
 from dimcheck.structures.witness import Witness, build_set
 from dimcheck.structures.witness_json import witness_to_json
+
+if TYPE_CHECKING:
+    from dimcheck.classes.symbolic import SymbolicClass
 
 _LACKING = {
     "natarajan": "no two rows that differ everywhere have all their mixtures",
@@ -77,21 +80,14 @@ def shatter(
     shape = _shape_with(kind, len(given))
     with time_limit(timeout):
         source = as_class(H)
-        if kind.name == "vc" and not source.is_binary:
-            raise InputError("vc is for binary classes; use lcl, natarajan, graph or ds")
+        kind.check_labels(lambda: source.is_binary)
         if isinstance(source, ConceptClass):
-            table, columns = source, [source.instance_index(x) for x in given]
+            names = tuple(source.instances[source.instance_index(x)] for x in given)
         else:
-            space = source.instance_space
-            table = source.restrict(given, timeout=None)
-            columns = [table.column_of[space.name(space.point(x))] for x in given]
-        names = tuple(table.instances[column] for column in columns)
+            names = tuple(source.instance_space.name(source.instance_space.point(x)) for x in given)
         if (kind.family == "set" or kind.name == "vc") and len(set(names)) < len(names):
             raise InputError(f"{kind.name} is about sets, and {max(names, key=names.count)} is named twice")
-        if kind.family == "set":
-            answer = _set_on(table, columns, kind)
-        else:
-            answer = tree_on(table, columns, shape, kind.indifferent)
+        answer = _witness_on(source, names, kind, shape)
         if isinstance(answer, str):
             return Shattering(kind.name, names, None, answer)
         try:
@@ -99,6 +95,20 @@ def shatter(
         except Rejected as error:
             raise InternalFault(f"a {kind.name} witness failed its check: {error}") from None
     return Shattering(kind.name, names, answer, None)
+
+
+def _witness_on(
+    H: ConceptClass | SymbolicClass, names: Sequence[str], kind: Kind, shape: Shape
+) -> Witness | str:
+    """The witness, or what is missing."""
+    if not isinstance(H, ConceptClass):
+        if kind.family == "tree" and not H.formula.has_finite_range:
+            from dimcheck.engines.smt import tree_through
+
+            return tree_through(H, names, kind, shape) or "z3 finds that no concepts fill such a tree"
+        H = H.restrict(names, timeout=None)
+    columns = [H.column_of[name] for name in names]
+    return _set_on(H, columns, kind) if kind.family == "set" else tree_on(H, columns, shape, kind.indifferent)
 
 
 def _shape_with(kind: Kind, count: int) -> Shape:

@@ -26,7 +26,6 @@ from dimcheck.structures.kinds import KINDS, Kind
 
 Evidence = Mapping[str, Any]
 
-RATES = ("constant", "log", "linear")
 _BOTH = ("uniform", "universal")
 _BY_THRESHOLDS = ("littlestone", "branching", "indifferent-littlestone")
 _BY_CUBES = (*_BY_THRESHOLDS, "lcl", "vc", "lcll", "indifferent-lcll")

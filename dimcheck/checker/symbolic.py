@@ -23,8 +23,7 @@ def check_kind(H: SymbolicClass, kind: Kind) -> None:
     """Raises InputError unless this depth is offered for the class."""
     if "smt" not in kind.backends:
         raise InputError(f"{kind.name} needs a table; restrict the symbolic class to finitely many instances")
-    if kind.name == "vc" and not H.is_binary:
-        raise InputError("vc is for binary classes, and this one has three labels at some instance; use lcl")
+    kind.check_labels(lambda: H.is_binary)
 
 
 def related_bound(kind: Kind, source: str, claims: Sequence[Claim]) -> int | None:

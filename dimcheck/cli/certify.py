@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from dimcheck.cli.options import engine_options, json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.options import engine_options, json_option, kind_asked, shape_options, timeout_option
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import session
 from dimcheck.errors import Rejected, Undecided
@@ -44,9 +44,7 @@ def command(
     If the bound is false, the certificate proves the opposite and the status is 1. If time runs out, it
     holds the bounds proved so far and the status is 3.
     """
-    asked = kinds_asked((kind,) if kind else (), shape, indifferent)
-    if len(asked) != 1:
-        raise click.UsageError("give either --kind or --shape")
+    asked = kind_asked(kind, shape, indifferent)
     if at_least is not None and at_most is not None:
         raise click.UsageError("give at most one of --at-least and --at-most")
     with session(timeout, as_json) as run:
@@ -55,7 +53,7 @@ def command(
         from dimcheck.runtime.files import check_writable
         from dimcheck.structures.kinds import kinds_for
 
-        (subject,) = kinds_for(asked, backend)
+        (subject,) = kinds_for([asked], backend)
         check_writable(output, sparing=source)
         H = run.load(source, **reader_options)
         failure: Rejected | Undecided | None = None

@@ -14,6 +14,7 @@ from dimcheck.cli.session import UNDECIDED, session
 @click.command("classify")
 @class_argument
 @click.option("-o", "--output", metavar="CERT", help="Write a certificate of what was proved.")
+@click.option("--plot", metavar="FILE", help="Draw a finite class's mistake curve (.png, .svg or .pdf).")
 @jobs_option
 @scheduler_option
 @timeout_option
@@ -21,24 +22,42 @@ from dimcheck.cli.session import UNDECIDED, session
 def command(
     source: str,
     output: str | None,
+    plot: str | None,
     jobs: int,
     scheduler: str | None,
     timeout: float,
     as_json: bool,
     **reader_options: Any,
 ) -> int:
-    """Prove whether mistakes stay constant, grow like log T, or grow linearly."""
-    with session(timeout, as_json) as run:
-        from dimcheck.api.classification import classify
-        from dimcheck.render.classification import classification_text
-        from dimcheck.render.text import class_line
+    """Constant, log or linear mistakes, with proof.
 
+    For a finite class, also the exact minimax mistake curve M(T).
+    """
+    with session(timeout, as_json) as run:
+        from dimcheck.api.certificates import save_unless_weaker
+        from dimcheck.api.classification import classify
+        from dimcheck.classes.table import ConceptClass
+        from dimcheck.render.classification import classification_text
+        from dimcheck.render.curve import plot_curve
+        from dimcheck.render.plots import check_plot
+        from dimcheck.render.text import class_line
+        from dimcheck.runtime.files import check_writable
+        from dimcheck.trichotomy.finite import FiniteClassification
+
+        if output is not None:
+            check_writable(output, sparing=source)
+        if plot is not None:
+            check_plot(plot)
         H = run.load(source, **reader_options)
-        result = classify(H, timeout=None, jobs=jobs, scheduler=scheduler)
+        if plot is not None and not isinstance(H, ConceptClass):
+            raise click.UsageError("--plot draws the curve of a finite class, and this one is symbolic")
+        result = classify(H, prove=output is not None, timeout=None, jobs=jobs, scheduler=scheduler)
         run.emit(
             lambda: {"class": H.summary(), **result.to_json()},
             lambda: f"{class_line(H.summary())}\n{classification_text(result)}",
         )
         if output is not None:
-            result.certificate.save(output)
+            save_unless_weaker(H, result.certificate, output)
+        if plot is not None and isinstance(result, FiniteClassification):
+            plot_curve(result, plot)
         return 0 if result.decided else UNDECIDED

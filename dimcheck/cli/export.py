@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from dimcheck.cli.options import json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.options import json_option, kind_asked, shape_options, timeout_option
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import session
 
@@ -39,10 +39,7 @@ def command(
     from dimcheck.runtime.files import check_writable
     from dimcheck.structures.kinds import kind_named
 
-    names = kinds_asked((kind,) if kind else (), shape, indifferent)
-    if len(names) != 1:
-        raise click.UsageError("give either --kind or --shape")
-    wanted = kind_named(names[0])
+    wanted = kind_named(kind_asked(kind, shape, indifferent))
     asked = wanted.deepest if depth is None else depth
     if asked is None:
         raise click.UsageError("Missing option '--depth'.")

@@ -54,3 +54,11 @@ def kinds_asked(kinds: tuple[str, ...], shape: str | None, indifferent: bool) ->
     if indifferent and not shape:
         raise click.UsageError("--indifferent goes with --shape; or use --kind indifferent-littlestone")
     return [*kinds, *([f"{'indifferent-' * indifferent}shape:{shape}"] if shape else [])]
+
+
+def kind_asked(kind: str | None, shape: str | None, indifferent: bool, default: str | None = None) -> str:
+    """The same, for a command that takes one kind."""
+    asked = kinds_asked((kind,) if kind else (), shape, indifferent) or ([default] if default else [])
+    if len(asked) != 1:
+        raise click.UsageError("give either --kind or --shape")
+    return asked[0]

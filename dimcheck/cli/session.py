@@ -17,6 +17,7 @@ from dimcheck.runtime.deadline import Deadline, time_limit
 from dimcheck.runtime.progress import listening, report
 
 if TYPE_CHECKING:
+    from dimcheck.classes.symbolic import SymbolicClass
     from dimcheck.classes.table import ConceptClass
 
 UNDECIDED = 3
@@ -58,7 +59,7 @@ class Session:
         finally:
             self._blocking = False
 
-    def load(self, source: str, **reader_options: Any) -> ConceptClass:
+    def load(self, source: str, **reader_options: Any) -> ConceptClass | SymbolicClass:
         from dimcheck.classes.loading import load
 
         report(f"reading {source}")

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from dimcheck.cli.options import json_option, kinds_asked, shape_options, timeout_option
+from dimcheck.cli.options import json_option, kind_asked, shape_options, timeout_option
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import session
 
@@ -37,9 +37,7 @@ def command(
     from dimcheck.render.text import class_line, printable
     from dimcheck.render.tree_text import witness_text
 
-    if kind and shape:
-        raise click.UsageError("give either --kind or --shape")
-    (name,) = kinds_asked((kind,) if kind else (), shape, indifferent) or ["lcl"]
+    name = kind_asked(kind, shape, indifferent, default="lcl")
     with session(timeout, as_json) as run:
         H = run.load(source, **reader_options)
         result = shatter(H, instances, name, timeout=None)

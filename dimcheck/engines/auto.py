@@ -8,12 +8,12 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.engines import search
 from dimcheck.engines.engine import Settings
 from dimcheck.errors import OutOfTime, Undecided
+from dimcheck.runtime.deadline import check_time, time_share
 from dimcheck.structures.bounds import implied_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import KINDS, Kind
 
-_SEARCH_SHARE = 0.6
-_SEARCH_SECONDS = 600.0
+_SEARCH_SHARE = 0.8
 
 
 def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
@@ -41,6 +41,21 @@ def easier_questions(kind: Kind, depth: int, binary: bool) -> Iterator[tuple[Kin
 
 
 def decide_fully(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+    """The search is nearly always the faster. Where subtrees are coupled, SAT gets the end of the time."""
     if kind.family == "set":
         return search.decide(H, kind, depth, settings)
-    return search.decide_fully(H, kind, depth, settings)
+    if not kind.asks_in_order or "sat" not in kind.backends:
+        return search.decide_fully(H, kind, depth, settings)
+    try:
+        with time_share(_SEARCH_SHARE):
+            return search.decide_fully(H, kind, depth, settings)
+    except Undecided as error:
+        check_time()
+        from dimcheck.engines import sat
+
+        try:
+            return sat.decide(H, kind, depth, settings)
+        except OutOfTime:
+            raise
+        except Undecided:
+            raise error from None

@@ -93,11 +93,7 @@ class Ledger:
 
     def _opening_claims(self, kind: Kind) -> list[Claim]:
         """What is known of a kind before any search."""
-        if kind.name == "vc" and not self.H.is_binary:
-            raise InputError(
-                f"vc is for binary classes, and this one has {self.H.label_count} labels in a column; "
-                "use lcl, natarajan, graph or ds"
-            )
+        kind.check_labels(lambda: self.H.is_binary)
         return [
             Claim.found(kind.name, _depth_zero(self.H, kind)),
             Claim(kind.name, "at_most", counting_bound(self.H, kind), "counting"),

@@ -14,7 +14,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.kernels import basics, schedules
 from dimcheck.engines.layout import TreeLayout, schedule_problem
-from dimcheck.engines.tasks import Outcome, Task, dive, exhaust, first_look
+from dimcheck.engines.tasks import Outcome, Problem, Task, dive, exhaust, first_look
 from dimcheck.errors import Undecided
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.fields import pack
@@ -30,6 +30,7 @@ from dimcheck.structures.shape import leaf_count, nodes, position_count
 from dimcheck.structures.witness import build_tree
 
 _DIVE_FUEL = 30_000_000
+_LONG_FUEL = 1_000_000_000
 _MOST_SCHEDULE_CELLS = 2**25
 _MOST_SCHEDULE_LEVELS = 12
 _MOST_PAIR_CELLS = 2**28
@@ -48,25 +49,23 @@ def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim
 
 def decide_quickly(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim | None:
     """What a fixed, small amount of work settles. The same input gives the same witness."""
-    table, shape = Subtable.whole(H.cells), kind.shape(depth)
+    shape = kind.shape(depth)
     if kind.asks_in_order:
         table = _schedule_table(H, kind, depth)
-        problem, dives = schedule_problem(table.cells.codes, kind, depth), _restarts()
+        problem = schedule_problem(table.cells.codes, kind, depth)
+        dives, fuel = _restarts(problem, 0), _DIVE_FUEL + _descent_fuel(problem)
     else:
         if H not in _layouts:
             _layouts[H] = TreeLayout(H.cells)
-        problem, dives = _layouts[H].problem(shape), _widenings()
-    is_whole = table.cells is H.cells
+        table, problem = Subtable.whole(H.cells), _layouts[H].problem(shape)
+        dives, fuel = _widenings(), _DIVE_FUEL + 20 * len(problem.table)
     outcome = first_look(problem, settings.prove)
     if outcome.answer is None:
-        outcome = dive(problem, dives, _DIVE_FUEL + 20 * len(problem.table))
-    if outcome.answer or (outcome.answer is False and is_whole):
+        outcome = dive(problem, dives, fuel)
+    if outcome.answer or (outcome.answer is False and table.cells is H.cells):
         return _claim(H, kind, depth, table, outcome, settings, is_reduced=False)
-    if (
-        kind.indifferent
-        and len(H) ** 2 * len(H.instances) <= _MOST_PAIR_CELLS
-        and lacks_close_pairs(H.codes, shape)
-    ):
+    is_small = len(H) ** 2 * len(H.instances) <= _MOST_PAIR_CELLS
+    if kind.indifferent and is_small and lacks_close_pairs(H.codes, shape):
         return Claim.refuted(kind.name, depth, "cases", version=CASES_VERSION, pairs=True)
     return None
 
@@ -75,14 +74,20 @@ def decide_fully(H: ConceptClass, kind: Kind, depth: int, settings: Settings) ->
     shape = kind.shape(depth)
     table = reduced(H.cells, least_minority(shape))
     if len(table.rows) < leaf_count(shape):
-        return _claim(H, kind, depth, table, Outcome(False), settings, is_reduced=True)
-    if not kind.asks_in_order:
-        problem = TreeLayout(table.cells).problem(shape)
+        outcome = Outcome(False)
+    elif not kind.asks_in_order:
+        outcome = exhaust(TreeLayout(table.cells).problem(shape), settings)
     elif len(table.rows) * len(table.columns) <= _MOST_SCHEDULE_CELLS:
         problem = schedule_problem(table.cells.codes, kind, depth)
+        # The complete search is poor at finding, so one that takes long waits for more dives.
+        outcome = first_look(problem, settings.prove, _LONG_FUEL)
+        if outcome.answer is None:
+            outcome = dive(problem, _restarts(problem, 1000), _LONG_FUEL // 2)
+        if outcome.answer is None:
+            outcome = exhaust(problem, settings)
     else:
         raise Undecided(f"the class is too large for a complete search for {kind.name}")
-    return _claim(H, kind, depth, table, exhaust(problem, settings), settings, is_reduced=True)
+    return _claim(H, kind, depth, table, outcome, settings, is_reduced=True)
 
 
 def _widenings() -> Iterator[Task]:
@@ -92,11 +97,18 @@ def _widenings() -> Iterator[Task]:
         width += 1 + width // 3
 
 
-def _restarts() -> Iterator[Task]:
+def _descent_fuel(problem: Problem) -> int:
+    """Enough to go down once: each turn rates every column a few times."""
+    return 16 * len(problem.table) * int(problem.memory[schedules.TURNS])
+
+
+def _restarts(problem: Problem, first_seed: int) -> Iterator[Task]:
     """An early mistake is not mended by backtracking from the end of a long sequence, so start anew."""
-    yield Task(width=1)
-    for seed in count():
-        yield Task(_DIVE_FUEL // 16, width=2 + seed % 2, patch=((schedules.SEED, seed),))
+    if not first_seed:
+        yield Task(width=1)
+    for seed in count(first_seed):
+        fuel = _DIVE_FUEL // 16 + _descent_fuel(problem)
+        yield Task(fuel, width=2 + seed % 2, patch=((schedules.SEED, seed),))
 
 
 def _schedule_table(H: ConceptClass, kind: Kind, depth: int) -> Subtable:

@@ -168,9 +168,9 @@ def _run_limited(problem: Problem, task: Task) -> Outcome:
     return run_task(problem, task)
 
 
-def first_look(problem: Problem, prove: bool) -> Outcome:
-    """The complete search, on little fuel. It settles small questions."""
-    return _run_limited(problem, Task(_FIRST_LOOK_FUEL, log_entries=prove * 4 * _FIRST_LOOK_FUEL))
+def first_look(problem: Problem, prove: bool, fuel: int = _FIRST_LOOK_FUEL) -> Outcome:
+    """The complete search, on one core and limited fuel."""
+    return _run_limited(problem, Task(fuel, log_entries=prove * min(4 * fuel, _MOST_LOG_BYTES // 4)))
 
 
 def dive(problem: Problem, dives: Iterator[Task], fuel: int) -> Outcome:

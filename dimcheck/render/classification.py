@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from dimcheck.render.curve import curve_lines
 from dimcheck.render.text import printable
+from dimcheck.trichotomy.finite import FiniteClassification
 from dimcheck.trichotomy.result import Classification
 
 
@@ -11,6 +13,8 @@ def classification_text(result: Classification) -> str:
     for rate in (result.uniform, result.universal):
         lines += [str(rate), *[f"  {reason}" for reason in rate.reasons]]
     lines += result.consequences
+    if isinstance(result, FiniteClassification):
+        lines += curve_lines(result)
     if result.obstacle:
         lines.append(f"undecided: {result.obstacle}")
     return "\n".join(map(printable, lines))

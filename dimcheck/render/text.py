@@ -13,6 +13,7 @@ _BASES = {
     "counting": "counting",
     "cases": "a case analysis",
     "unrecorded": "a complete search",
+    "z3": "z3's answer, which is trusted",
     "drat": "a DRAT proof",
 }
 
@@ -28,6 +29,9 @@ def counted(count: int, noun: str) -> str:
 
 def class_line(summary: Mapping[str, Any]) -> str:
     """How the class was read; every text result opens with it."""
+    if summary.get("symbolic"):
+        parts = (f"{key} {value}" for key, value in summary.items() if key != "symbolic")
+        return printable(f"class: symbolic; {'; '.join(parts)}")
     counts = ("concepts", "instances", "labels", "undefined_cells", "repeated_rows")
     sizes = [counted(summary[key], key[:-1].replace("_", " ")) for key in counts if key in summary]
     notes = [
@@ -41,6 +45,10 @@ def class_line(summary: Mapping[str, Any]) -> str:
 def basis_text(claim: Claim) -> str:
     if claim.basis == "relation":
         return f"its relation to {claim.evidence['from']}"
+    if claim.basis == "rule":
+        from dimcheck.trichotomy.reasons import rule_text
+
+        return rule_text(claim.evidence)
     return _BASES.get(claim.basis, claim.basis)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -60,7 +61,9 @@ def rounds_text(rounds: Sequence[Round], full: bool = False) -> str:
 
 
 def _bound_line(side: str, bound: Bound) -> str:
-    return f"  proved: {bound.measure} {side} {_number(bound.value)}  ({bound.reason})"
+    hundredths = round(bound.value * 100, 6)
+    outwards = (math.ceil(hundredths) if side == "<=" else math.floor(hundredths)) / 100
+    return f"  proved: {bound.measure} {side} {_number(outwards)}  ({bound.reason})"
 
 
 def _totals(match: Match) -> Iterator[str]:

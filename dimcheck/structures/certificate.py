@@ -39,11 +39,11 @@ class Certificate:
         return Result.from_claims(kind_named(kind).name if kind else self.claims[-1].kind, self.claims)
 
     def improves_on(self, other: Certificate) -> bool:
-        """Whether this states a stronger bound on the other's subject."""
-        theirs = other.result()
-        mine = Result.from_claims(theirs.kind, self.claims)
-        has_lower_ceiling = mine.upper is not None and (theirs.upper is None or mine.upper < theirs.upper)
-        return has_lower_ceiling or (mine.infinite, mine.lower) > (theirs.infinite, theirs.lower)
+        """Whether this states a stronger bound on some kind that the other is about."""
+        return any(
+            claim.kind in other.kinds and not any(theirs.implies(claim) for theirs in other.claims)
+            for claim in self.claims
+        )
 
     def joined(self, other: Certificate) -> Certificate:
         """This certificate, with the other's claims if they add to it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -10,6 +11,9 @@ from dimcheck.structures.kinds import kind_named
 from dimcheck.structures.witness import Witness
 
 Side = Literal["at_least", "at_most"]
+
+RATES = ("constant", "log", "linear")
+_ORDER = {"infinite": math.inf, **{rate: index for index, rate in enumerate(RATES)}}
 
 UNRECORDED = "unrecorded"
 """The basis of an engine's refutation that left no proof. It never enters a certificate."""
@@ -39,6 +43,12 @@ class Claim:
     def refuted(cls, kind: str, depth: int, basis: str, **evidence: Any) -> Claim:
         """There is no witness of this depth."""
         return cls(kind, "at_most", depth - 1, basis, None, evidence)
+
+    def implies(self, other: Claim) -> bool:
+        if (self.kind, self.side) != (other.kind, other.side):
+            return False
+        mine, theirs = (_ORDER.get(v, 0) if isinstance(v, str) else v for v in (self.value, other.value))
+        return mine >= theirs if self.side == "at_least" else mine <= theirs
 
     def __str__(self) -> str:
         return f"{self.kind} {'>=' if self.side == 'at_least' else '<='} {self.value}"

@@ -45,6 +45,11 @@ class Kind:
         """The depth that a witness of this kind proves."""
         return len(witness.shape) if self.deepest is not None and isinstance(witness, Tree) else witness.depth
 
+    def check_labels(self, is_binary: Callable[[], bool]) -> None:
+        """`is_binary` is asked only if it matters: for a symbolic class it may take a solver."""
+        if self.name == "vc" and not is_binary():
+            raise InputError("vc is for binary classes; with more labels use lcl, natarajan, graph or ds")
+
     def check_backend(self, backend: str) -> None:
         if backend not in self.backends:
             raise InputError(f"{self.name} has no back end {backend!r}; use {', '.join(self.backends)}")

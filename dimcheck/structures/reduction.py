@@ -92,17 +92,24 @@ def least_minority(shape: Shape) -> int:
 
 
 def lacks_close_pairs(codes: Ints, shape: Shape) -> bool:
-    """Whether too few rows have a near twin for an indifferent tree.
+    """Whether too few rows have near twins for an indifferent tree.
 
-    Two sibling leaves differ at their fork's instance and agree on one instance for each position
-    before it. Leaves hold different rows, so the rows' best agreements must cover the leaves' needs.
+    The leaves below a fork agree on one instance for each position before
+    the fork's. So a leaf below a fork of height k needs 2^k - 1 other rows that agree with it that well.
+    Leaves hold different rows, so at each height the rows' agreements must cover the leaves' needs.
     """
-    positions = fork_positions(shape)
-    needs = np.repeat(sorted(positions[len(positions) // 2 :], reverse=True), 2)
-    best = []
+    levels, positions = sum(shape), fork_positions(shape)
+    if len(codes) < 1 << levels:
+        return True
+    others = [(1 << height) - 1 for height in range(1, levels + 1)]
+    agreements = []
     for row in codes:
         check_time()
-        same = ((codes == row) & (row != UNDEFINED)).sum(axis=1)
-        differs = ((codes != row) & (codes != UNDEFINED) & (row != UNDEFINED)).any(axis=1)
-        best.append(same[differs].max(initial=-1))
-    return len(best) < len(needs) or bool((np.sort(best)[::-1][: len(needs)] < needs).any())
+        same = np.count_nonzero((codes == row) & (row != UNDEFINED), axis=1)
+        agreements.append(np.sort(same)[::-1][others])  # The row itself comes first.
+    best_first = np.sort(agreements, axis=0)[::-1][: 1 << levels]
+    for height in range(1, levels + 1):
+        forks = positions[1 << (levels - height) : 2 << (levels - height)]
+        if (best_first[:, height - 1] < np.repeat(sorted(forks, reverse=True), 1 << height)).any():
+            return True
+    return False

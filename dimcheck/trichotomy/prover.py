@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from dimcheck.checker.rules import RATES, RULES, Evidence, check_rule
+from dimcheck.checker.rules import RULES, Evidence, check_rule
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import EngineDied, InternalFault, OutOfTime, Rejected, Undecided
 from dimcheck.runtime.deadline import time_left, time_share
 from dimcheck.runtime.progress import report
+from dimcheck.structures.claim import RATES
 from dimcheck.trichotomy.affine import AffineSearch
 
 FIRST_TURN_SECONDS = 0.3

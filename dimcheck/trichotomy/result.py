@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
-from dimcheck.checker.rules import RATES
 from dimcheck.errors import Undecided
 from dimcheck.structures.certificate import Certificate
+from dimcheck.structures.claim import RATES
 
 
 @dataclass(frozen=True)

@@ -114,8 +114,7 @@ def _tabulated(H: SymbolicClass, draft: Draft) -> tuple[ConceptClass, Draft]:
 def _claims(source: ConceptClass | SymbolicClass, draft: Draft) -> list[Claim]:
     subject = _subject(draft)
     H, draft = (source, draft) if isinstance(source, ConceptClass) else _tabulated(source, draft)
-    if subject.name == "vc" and not source.is_binary:
-        raise InputError("vc is for binary classes, and this one has more labels; state 'kind: lcl'")
+    subject.check_labels(lambda: source.is_binary)
     draft = _in_the_names_of(H, draft)
     opened = draft.as_tree((1,) * sum(draft.shape))
     options = followers(H, opened)

@@ -238,9 +238,11 @@ def _rate(m: Words, table: Halves, root: int, column: int, turn: int) -> int:
     lateness = 64 - highest_bit(m[PAIRS]) << 12 | 4095 - (m[PAIRS] << 12 >> highest_bit(m[PAIRS]) & 4095)
     slack = _NO_SLACK
     # For rank, rows are spared by putting every fork off, so only some restarts go by them.
-    most_slack = 0 if m[BY_RANK] and m[SEED] & 3 != 3 else 1000
-    while slack < most_slack and _plays_root(m, table, root, column, turn, slack * 4 // 3):
-        slack = slack * 4 // 3
+    most_slack = 0 if m[BY_RANK] and m[SEED] & 3 != 3 else 1500
+    for bit in range(4):  # Bisection, on a logarithmic scale.
+        more = slack * 3 // 2 if bit == 3 else slack << (4 >> bit)
+        if more <= most_slack and _plays_root(m, table, root, column, turn, more):
+            slack = more
     if m[SEED]:
         noise = mix(mix(m[SEED] << 40 | turn << 20 | column, 0x61C8864680B583EB), 0x3C79AC492BA7B653)
         slack, lateness = (
