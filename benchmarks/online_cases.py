@@ -75,8 +75,9 @@ def measure() -> None:
                     row("the same against `forcing`", run, f"{run.answer['mistakes']} mistakes")
     for entry, rounds in (
         ("thresholds:n=7", 12),
-        ("thresholds:n=7", 20),
+        ("thresholds:n=7", 16),
         ("thresholds:n=15", 10),
+        ("intervals:n=6", 8),
         ("cube:n=4", 20),
     ):
         run = timed("regret", entry, "--rounds", rounds)

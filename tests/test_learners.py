@@ -292,6 +292,7 @@ def test_alternating_beats_the_leader_in_every_round(seed):
 
 
 def test_a_long_binary_search_needs_no_search():
-    for rounds, forks in ((None, 9), (100, 6)):
-        result = dimcheck.play("thresholds:n=511", "rank", rounds=rounds)
-        assert result.mistakes == forks and "forces more" in result.adversary
+    result = dimcheck.play("thresholds:n=511", "rank", search_time=1e-9)
+    assert result.mistakes == 9 and "no sequence forces more" in result.adversary
+    result = dimcheck.play("thresholds:n=511", "rank", rounds=100, search_time=1e-9)
+    assert result.mistakes == 6 and "stopped early" in result.adversary

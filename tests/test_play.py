@@ -120,7 +120,7 @@ def test_users_plug_in_their_own_learner(play, name):
 
 
 def test_the_deadline_breaks_into_a_users_learner(play):
-    run = play("--learner my_learners.py:Asleep --adversary coin --timeout 0.3 --json")
+    run = play("--learner my_learners.py:Asleep --adversary coin --timeout 1 --json")
     assert run.status == 3 and "time ran out" in run.json["stopped"]
 
 

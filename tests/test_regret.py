@@ -101,7 +101,7 @@ def test_tables_of_rationals_match_the_definitions(seed):
     "entry", ["cube:n=3", "paley:p=7", "intervals:n=4", "singletons:n=5", "parities:n=2"]
 )
 def test_symmetries_and_small_chunks_change_nothing(entry, monkeypatch):
-    monkeypatch.setattr(sequential, "_CHUNK_CELLS", 1 << 13)
+    monkeypatch.setattr(sequential, "_CHUNK_CELLS", 1 << 11)
     monkeypatch.setattr(fixed, "_BLOCK_SEQUENCES", 3)
     H = dimcheck.load(entry)
     rows, scores = (2 * H.codes - 1).tolist(), Scores.of_signs(H)
@@ -111,6 +111,23 @@ def test_symmetries_and_small_chunks_change_nothing(entry, monkeypatch):
     search.exhaust(Fraction(4))
     sequences = combinations_with_replacement(range(len(rows[0])), 4)
     assert search.gain == 2 * max(on_sequence(rows, sequence) for sequence in sequences)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_pruning_by_ceilings_loses_nothing(seed, monkeypatch):
+    r = random.Random(seed)
+    width, bias = r.randint(3, 7), r.choice((0.2, 0.5))
+    H = dimcheck.ConceptClass([[r.random() < bias for _ in range(width)] for _ in range(r.randint(4, 14))])
+    scores, rounds = Scores.of_signs(H), r.randint(3, 7)
+    monkeypatch.setattr(sequential, "_FEWEST_PRUNED_MOVES", math.inf)
+    whole = StateGraph(scores, rounds).gain()
+    monkeypatch.setattr(sequential, "_FEWEST_PRUNED_MOVES", 0)
+    monkeypatch.setattr(sequential, "_MOST_KEPT", 2)
+    pruned = StateGraph(scores, rounds)
+    assert pruned.gain() == pruned.minimax_regret() == whole >= StateGraph(scores, rounds, 1).gain()
+    assert on_tree(H.codes.tolist(), pruned.tree()) * rounds == whole
+    if rounds <= 4:
+        assert whole == by_game((2 * H.codes - 1).tolist(), rounds)
 
 
 def test_the_known_values_of_thresholds():
@@ -167,13 +184,29 @@ def test_the_lectures_relabelling(cli):
     )
 
 
+def test_a_file_of_fractions_is_read_as_values(cli, tmp_path):
+    (tmp_path / "v.csv").write_text("concept,a,b\nf,0.1,1/3\ng,0.7,-0.25\nh,0.35,0.9\n")
+    rows = [[Fraction(v) for v in row] for row in (("0.1", "1/3"), ("0.7", "-0.25"), ("0.35", "0.9"))]
+    run = cli("regret", tmp_path / "v.csv", "--rounds", 3, "--values", "--json")
+    assert Fraction(run.json["sequential_rademacher"]) == by_recursion(rows, 3)
+
+
 def test_no_time_gives_bounds_that_hold(cli):
-    exact, rough = dimcheck.regret("thresholds:n=7", 9), dimcheck.regret("thresholds:n=7", 9, timeout=0.01)
+    H = dimcheck.load("thresholds:n=7")
+    exact, rough = dimcheck.regret(H, 9), dimcheck.regret(H, 9, timeout=1e-9)
     for name, bounds in rough.quantities.items():
         assert bounds.lower <= exact.quantities[name].value <= bounds.upper
-    run = cli("regret", "intervals:n=20", "--rounds", 30, "--timeout", 0.5, "--json")
+    run = cli("regret", "intervals:n=20", "--rounds", 30, "--timeout", 1, "--json")
     assert (run.status, run.json["minimax_regret"]) == (3, None)
     assert 0 < Fraction(run.json["bounds"]["minimax_regret"]["lower"]) < 15
+
+
+@pytest.mark.parametrize("rounds", [17, 18, 24])
+def test_blocks_down_a_littlestone_tree_give_a_true_lower_bound(rounds, monkeypatch):
+    exact = dimcheck.regret("thresholds:n=3", rounds)
+    monkeypatch.setattr(sequential, "MEMO_BYTES", 1)
+    lower = dimcheck.regret("thresholds:n=3", rounds).minimax_regret.lower
+    assert exact.fixed_rademacher.value * rounds / 2 < lower <= exact.minimax_regret.value
 
 
 def test_no_memory_gives_bounds_that_hold(monkeypatch):

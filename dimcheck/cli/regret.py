@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from typing import Any
 
 import click
@@ -17,6 +18,13 @@ def _listed(text: str) -> list[str]:
     import csv
 
     return [cell.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for cell in row]
+
+
+def _is_table(source: str, format: str | None) -> bool:
+    from dimcheck.classes.loading import format_of
+
+    is_file = source == "-" or os.path.exists(source)
+    return is_file and format_of(source, format) in ("csv", "tsv", "json", "npy")
 
 
 @click.command("regret")
@@ -45,7 +53,8 @@ def command(
         from dimcheck.render.regret_text import regret_text
         from dimcheck.render.text import class_line
 
-        reader_options["as_labels"] = reader_options["as_labels"] or (values and ":" not in source)
+        if values and reader_options["threshold"] is None and _is_table(source, reader_options["format"]):
+            reader_options["as_labels"] = True  # The reader would take many fractions for a slip.
         H = run.load(source, **reader_options)
         result = regret(
             H,

@@ -21,7 +21,7 @@ from dimcheck.structures.result import Result
 _BOUND_SECONDS = 2.0
 
 
-def _bounds(H: ConceptClass, kind: str) -> Result:
+def depth_bounds(H: ConceptClass, kind: str) -> Result:
     ledger = Ledger(H, Settings())
     ledger.pursue([Goal(KINDS[kind])])
     return ledger.result(KINDS[kind])
@@ -30,7 +30,7 @@ def _bounds(H: ConceptClass, kind: str) -> Result:
 def quick_upper_bound(H: ConceptClass, kind: str) -> int:
     """A proved bound on a depth, which is the depth itself unless that takes long."""
     with time_share(0.25, _BOUND_SECONDS):
-        upper = _bounds(H, kind).upper
+        upper = depth_bounds(H, kind).upper
     assert upper is not None
     return upper
 
@@ -75,7 +75,7 @@ class StandardOptimalLearner(VersionSpaceLearner):
 
     def _depth(self, rows: Ints) -> int:
         if (key := rows.tobytes()) not in self._depths:
-            result = _bounds(take_concepts(self.H, rows), "littlestone")
+            result = depth_bounds(take_concepts(self.H, rows), "littlestone")
             if not result.decided:
                 check_time()
                 raise Undecided(f"a version space's {result}: {result.obstacle}")

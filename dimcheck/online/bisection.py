@@ -30,7 +30,7 @@ def bisecting_sequence(table: Ints, rounds: int, label_count: int) -> list[int]:
         check_time()
         rows, seen = waiting.popleft()
         fork: list[Ints] = []
-        unseen = table[np.ix_(rows, asked[seen:])]
+        unseen = table[rows[:, np.newaxis], np.array(asked[seen:], np.int64)]
         parting = seen + np.flatnonzero((unseen != unseen[0]).any(axis=0) | (unseen[0] == UNDEFINED))
         for position in parting.tolist():
             larger, smaller = _largest_parts(rows, table[rows, asked[position]])

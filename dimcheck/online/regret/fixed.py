@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -35,6 +36,11 @@ def _repeat(states: Ints, ways: Ways, move: Ints, count: int) -> tuple[Ints, Way
 def _exact_type(rounds: int, magnitude: int) -> type:
     """Floats are exact, and fast, while every sum fits their 53 bits."""
     return float if rounds + magnitude.bit_length() <= 52 else object
+
+
+def coin_gain(rounds: int) -> Fraction:
+    """The gain of two concepts that score 0 and 1 in every round: half the mean distance of a fair walk."""
+    return Fraction(rounds * math.comb(rounds - 1, (rounds - 1) // 2), 1 << rounds)
 
 
 def expected_best(moves: Ints, counts: Mapping[int, int], start: Ints) -> Fraction:
@@ -91,8 +97,7 @@ class FixedSearch:
         self._start = np.zeros(scores.moves.shape[1], np.int64)
         widest = int(scores.spreads.argmax())
         self.sequence: tuple[int, ...] = (widest,) * rounds
-        distance = sum(abs(rounds - 2 * k) * ways for k, ways in enumerate(binomials(rounds)))
-        self.gain = Fraction(scores.spread * distance, 2 << rounds)
+        self.gain = scores.spread * coin_gain(rounds)
 
     def gain_of(self, sequence: tuple[int, ...]) -> Fraction:
         return expected_best(self._scores.moves, Counter(sequence), self._start)
@@ -103,12 +108,17 @@ class FixedSearch:
             self.gain, self.sequence = gain, tuple(sorted(sequence))
         return better
 
-    def climb(self, ceiling: Fraction) -> None:
-        """Tries evenly spread sequences, then changes one round at a time while that helps."""
+    def spread_out(self, ceiling: Fraction) -> None:
+        """Tries the sequences that share the rounds among evenly spaced moves."""
         count = len(self._scores.moves)
         for used in range(2, min(count, self._rounds) + 1):
-            spread_out = [(2 * i + 1) * count // (2 * used) for i in range(used)]
-            self._offer(tuple(spread_out[turn % used] for turn in range(self._rounds)))
+            if self.gain < ceiling:
+                spaced = [(2 * i + 1) * count // (2 * used) for i in range(used)]
+                self._offer(tuple(spaced[turn % used] for turn in range(self._rounds)))
+
+    def climb(self, ceiling: Fraction) -> None:
+        """Changes one round at a time, while that helps."""
+        count = len(self._scores.moves)
         improved = True
         while improved:
             improved = False

@@ -2,11 +2,11 @@
 
 A state is how far each concept trails the leader. One that trails by more than the rounds left can
 make up never matters again, so gaps are cut off there. States that a symmetry relates are one state.
+A move is left out if its ceiling is no higher than what greedy play gains from the same state.
 """
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,19 +17,24 @@ from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
 from dimcheck.limits import MEMO_BYTES
+from dimcheck.online.regret.outlook import Outlook
 from dimcheck.online.regret.scores import Scores, TooLarge, holding, unique_rows
 from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.progress import report
 
-_CHUNK_CELLS = 1 << 22
-_MOST_STATES = 8_000_000
+_CHUNK_CELLS = 1 << 20
+_MOST_STATES = 6_000_000
+_FEWEST_PRUNED_MOVES = 20_000
+_MOST_KEPT = 0.5
 Values = NDArray[Any]
 
 
 @dataclass(frozen=True)
 class _Step:
-    """The edges out of some states of one round. The axes are state, move tried, and sign (-, +)."""
+    """The moves tried at some states of one round, state by state. A second axis is the sign: -, then +."""
 
+    starts: Ints
+    """Where each state's moves begin."""
     tried: Ints
     child: Ints
     setback: Ints
@@ -38,80 +43,111 @@ class _Step:
     """The permutation that took the child to the state that stands for it."""
 
 
+def _mean(minus: Values, plus: Values, spread: Values) -> Values:
+    total: Values = minus + plus + spread
+    return total
+
+
 class StateGraph:
-    """The states of every round. With a `width`, only that many promising moves are tried at each, so that
-    the gain is that of some tree and may not be the best.
+    """The states of every round, from `roots` on. With a `width`, only that many promising moves are tried
+    at each, so that the gain is that of some tree and may not be the best.
     """
 
-    def __init__(self, scores: Scores, rounds: int, width: int | None = None) -> None:
-        self._scores, self._rounds = scores, rounds
+    def __init__(
+        self, scores: Scores, rounds: int, width: int | None = None, roots: Ints | None = None
+    ) -> None:
+        self._scores, self._rounds, self._outlook = scores, rounds, Outlook(scores)
         self._width = min(width or len(scores.moves), len(scores.moves))
-        self._type = holding((rounds + 1) * scores.spread)
-        spreads = scores.spreads[:, np.newaxis]
-        self._losses = np.stack([scores.moves, spreads - scores.moves], axis=1).astype(self._type)
-        self._symmetries = scores.symmetries
         count = scores.moves.shape[1]
+        states: Ints = np.zeros((1, count), holding((rounds + 1) * scores.spread)) if roots is None else roots
+        spreads = scores.spreads[:, np.newaxis]
+        self._losses = np.stack([scores.moves, spreads - scores.moves], axis=1).astype(states.dtype)
+        self._symmetries = scores.symmetries
         probe = np.random.default_rng(0).integers(1 << 24, size=count).astype(float)
         self._probes = probe[np.argsort(self._symmetries, axis=1)].T
-        self._room = MEMO_BYTES
+        self._room = MEMO_BYTES if roots is None else MEMO_BYTES // 2
         self._steps: list[list[_Step]] = []
-        states: Ints = np.zeros((1, count), self._type)
         for left in range(rounds, 0, -1):
-            report(f"round {rounds - left + 1} of {rounds}: {len(states):,} states")
+            if roots is None:
+                report(f"round {rounds - left + 1} of {rounds}: {len(states):,} states")
             states = self._advance(states, left)
 
-    def _moves_to_try(self, states: Ints, left: int) -> Ints:
-        moves, spread = self._scores.moves, self._scores.spread
-        if left == 1 and spread == 1:
+    def _worth_trying(self, states: Ints, left: int) -> NDArray[np.bool_]:
+        """For each state, the move of greedy play, and those whose ceiling is above what that gains."""
+        greedy = StateGraph(self._scores, left, 1, states)
+        sure, step = greedy._induct(_mean)[0], max(1, _CHUNK_CELLS // 8 // max(self._losses.shape))
+        wanted = np.empty((len(states), len(self._losses)), bool)
+        for at in range(0, len(states), step):
+            check_time()
+            ceilings = self._outlook.ceilings(states[at : at + step], left)
+            wanted[at : at + step] = ceilings > sure[at : at + step, np.newaxis]
+        wanted[np.arange(len(states)), np.concatenate([step.tried for step in greedy._steps[0]])] = True
+        return wanted
+
+    def _pruning_pays(self, states: Ints, left: int) -> bool:
+        moves = len(self._losses)
+        if self._width < moves or left == 1 or not self._outlook.has_ceilings(left):
+            return False
+        if len(states) * moves < _FEWEST_PRUNED_MOVES:
+            return False
+        if len(states) * moves > MEMO_BYTES:
+            raise TooLarge
+        return bool(self._worth_trying(states[:: 1 + len(states) // 64], left).mean() < _MOST_KEPT)
+
+    def _moves_to_try(self, states: Ints, left: int) -> tuple[Ints, ...]:
+        """The state and the move of each try, state by state."""
+        moves, everyone = self._scores.moves, np.arange(len(states))
+        if left == 1 and self._scores.spread == 1:
             # All that the last round can do is to part two leaders.
             first, last = states.argmin(axis=1), -1 - states[:, ::-1].argmin(axis=1)
-            parting: Ints = (moves.T[first] != moves.T[last]).argmax(axis=1)[:, np.newaxis]
-            return parting
+            return everyone, (moves.T[first] != moves.T[last]).argmax(axis=1)
         if self._width == len(moves):
-            return np.broadcast_to(np.arange(len(moves)), (len(states), len(moves)))
-        # A move is promising if it scatters the concepts that are likely to lead in the end.
-        rate = math.sqrt(4 * math.log(states.shape[1]) / left) / spread
-        chances = np.exp(-rate * states.astype(float)) * (states < left * spread)
-        chances /= chances.sum(axis=1, keepdims=True)
-        values = moves.T.astype(float)
-        variances = chances @ values**2 - (chances @ values) ** 2
-        return np.argsort(-variances.round(9), axis=1, kind="stable")[:, : self._width].astype(np.int32)
+            return everyone.repeat(len(moves)), np.tile(np.arange(len(moves)), len(states))
+        promise = self._outlook.promise(states, left)
+        if self._width == 1:
+            return everyone, promise.argmax(axis=1)
+        return everyone.repeat(self._width), np.argsort(-promise, kind="stable")[:, : self._width].ravel()
 
     def _standing_for(self, states: Ints) -> tuple[Ints, Ints]:
         """One image of each state, the same throughout an orbit as a rule, and the symmetry that gives it."""
         if len(self._symmetries) == 1:
             return states, np.zeros(len(states), np.int16)
-        step = _CHUNK_CELLS // 16 // len(self._symmetries)
+        step = _CHUNK_CELLS // 4 // len(self._symmetries)
         parts = [(states[at : at + step] @ self._probes).argmin(axis=1) for at in range(0, len(states), step)]
         chosen = np.concatenate(parts)
         return np.take_along_axis(states, self._symmetries[chosen], axis=1), chosen.astype(np.int16)
 
     def _advance(self, states: Ints, left: int) -> Ints:
-        count, steps = states.shape[1], []
-        width = 1 if left == 1 and self._scores.spread == 1 else self._width
-        if len(states) * width * 2 * (6 + states.itemsize) > self._room:
-            raise TooLarge
+        count = states.shape[1]
+        wanted = self._worth_trying(states, left) if self._pruning_pays(states, left) else None
+        steps: list[_Step] = []
         found: list[Ints] = []
-        size, chunk = 0, max(1, _CHUNK_CELLS // max(2 * width * count, len(self._losses)))
+        size, chunk = 0, max(1, _CHUNK_CELLS // max(self._width * count, 8 * len(self._losses), 8 * count))
         for start in range(0, len(states), chunk):
             part = states[start : start + chunk]
-            tried = self._moves_to_try(part, left)
+            owners, tried = (
+                self._moves_to_try(part, left) if wanted is None else wanted[start:][:chunk].nonzero()
+            )
             children = self._losses[tried]
-            children += part[:, np.newaxis, np.newaxis, :]
-            setback = children.min(axis=3)
+            children += part[owners, np.newaxis, :]
+            setback = np.ascontiguousarray(children.reshape(-1, count).T).min(axis=0).reshape(-1, 2)
             children -= setback[..., np.newaxis]
             np.minimum(children, (left - 1) * self._scores.spread, out=children)
             distinct, places = unique_rows(children.reshape(-1, count))
             images, chosen = self._standing_for(distinct)
-            shape = setback.shape
-            steps.append(_Step(tried, (places + size).reshape(shape), setback, chosen[places].reshape(shape)))
+            places = places.reshape(-1, 2)
+            starts = np.searchsorted(owners, np.arange(len(part))).astype(np.int32)
+            steps.append(_Step(starts, tried.astype(np.int32), places + size, setback, chosen[places]))
             found.append(images)
             size += len(images)
-            self._room -= setback.size * (6 + states.itemsize)
-            if size > _MOST_STATES or size * images[0].nbytes > MEMO_BYTES // 4:
+            self._room -= sum(array.nbytes for array in vars(steps[-1]).values())
+            most = min(_MOST_STATES, MEMO_BYTES // 4 // images[0].nbytes)
+            if size > most:
                 found, size = self._merge(found, steps)
-                if 2 * size > _MOST_STATES or size * images[0].nbytes > MEMO_BYTES // 8:
+                if 3 * size > 2 * most:
                     raise TooLarge
+            if self._room <= 0:
+                raise TooLarge
         self._steps.append(steps)
         return self._merge(found, steps)[0][0]
 
@@ -123,8 +159,8 @@ class StateGraph:
             step.child[...] = places[step.child]
         return [distinct], len(distinct)
 
-    def _induct(self, combine: Callable[[Values, Values, Values], Values]) -> tuple[Fraction, list[Ints]]:
-        """The root's value, and each state's best try. Values with n rounds left are scaled by 2^n.
+    def _induct(self, combine: Callable[[Values, Values, Values], Values]) -> tuple[Values, list[list[Ints]]]:
+        """The roots' values, and each state's best try. Values with n rounds left are scaled by 2^n.
 
         `combine` takes what the two signs lead to and the move's spread, all at the children's scale.
         """
@@ -132,21 +168,25 @@ class StateGraph:
         kind = np.int64 if fits else object
         values, best = np.zeros(1, kind), []
         for left, steps in enumerate(reversed(self._steps)):
-            parts = []
+            parts, choices = [], []
             for step in steps:
                 check_time()
                 after = values[step.child] - step.setback.astype(kind) * (1 << left)
                 spreads = self._scores.spreads[step.tried].astype(kind) * (1 << left)
-                options = combine(after[..., 0], after[..., 1], spreads)
-                parts.append((options.max(axis=1), options.argmax(axis=1)))
-            values = np.concatenate([value for value, _ in parts])
-            best.append(np.concatenate([choice for _, choice in parts]))
-        return Fraction(int(values[0]), 1 << self._rounds), best[::-1]
+                options = combine(after[:, 0], after[:, 1], spreads)
+                parts.append(np.maximum.reduceat(options, step.starts))
+                attained = np.flatnonzero(
+                    options == parts[-1].repeat(np.diff(step.starts, append=len(options)))
+                )
+                choices.append(attained[np.searchsorted(attained, step.starts)].astype(np.int32))
+            values = np.concatenate(parts)
+            best.append(choices)
+        return values, best[::-1]
 
     def gain(self) -> Fraction:
         """The tree recursion: the best move's mean over the two signs."""
-        gain, self._best = self._induct(lambda minus, plus, spread: minus + plus + spread)
-        return gain
+        values, self._best = self._induct(_mean)
+        return Fraction(int(values[0]), 1 << self._rounds)
 
     def minimax_regret(self) -> Fraction:
         """The game's own recursion, for 0/1 scores: the best move's min over p of max(p + A, 1 - p + B).
@@ -160,7 +200,7 @@ class StateGraph:
             worse: Values = np.maximum(twice_p + 2 * minus, 2 * one - twice_p + 2 * plus)
             return worse
 
-        return self._induct(best_reply)[0]
+        return Fraction(int(self._induct(best_reply)[0][0]), 1 << self._rounds)
 
     def tree(self) -> list[int]:
         """The columns of a tree with the last `gain()`, breadth first, the child of sign -1 first."""
@@ -170,11 +210,11 @@ class StateGraph:
         frames = self._symmetries[:1]
         for steps, best in zip(self._steps, self._best):
             check_time()
-            chunk = len(steps[0].tried)
+            chunk = len(steps[0].starts)
             moves, child, symmetry = np.zeros_like(states), *np.zeros((2, len(states), 2), np.int64)
             for index in np.unique(states // chunk).tolist():
                 here = np.flatnonzero(states // chunk == index)
-                step, edge = steps[index], (states[here] % chunk, best[states[here]])
+                step, edge = steps[index], best[index][states[here] % chunk]
                 moves[here], child[here], symmetry[here] = (
                     step.tried[edge],
                     step.child[edge],

@@ -9,7 +9,8 @@ from functools import partial
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError, InternalFault, OutOfTime
-from dimcheck.online.regret.fixed import FixedSearch
+from dimcheck.online.baselines import depth_bounds
+from dimcheck.online.regret.fixed import FixedSearch, coin_gain
 from dimcheck.online.regret.result import Interval, Regret
 from dimcheck.online.regret.scores import Scores, TooLarge
 from dimcheck.online.regret.sequential import StateGraph
@@ -20,6 +21,7 @@ from dimcheck.runtime.progress import report
 _DEEPEST_LISTED_TREE = 16
 _MOST_TREE_CELLS = 1 << 24
 _CHECK_SECONDS = 0.5
+_FEW_MOVES = 8
 
 
 class Solver:
@@ -27,7 +29,8 @@ class Solver:
 
     def __init__(self, H: ConceptClass, rounds: int, values: bool) -> None:
         self._H, self._rounds, self._is_binary = H, rounds, not values
-        self._scores = Scores.of_values(H) if values else Scores.of_signs(H)
+        with grace(_CHECK_SECONDS):
+            self._scores = Scores.of_values(H) if values else Scores.of_signs(H)
         self._fixed, self._fixed_is_best = FixedSearch(self._scores, rounds), False
         self._lower, self._upper = self._fixed.gain, self._scores.gain_ceiling(rounds)
         self._tree: list[int] | None = None
@@ -35,18 +38,22 @@ class Solver:
         self._too_large: list[Callable[[], None]] = []
 
     def solve(self) -> Regret:
-        whole, climb = partial(self._search_trees, None), self._climb
-        self._attempt(partial(self._search_trees, 1), 1 / 8)
-        self._attempt(whole, 1 / 2)
-        self._attempt(climb, 1 / 10, 0.05 if len(self._scores.moves) <= 8 else 2)
-        self._attempt(self._exhaust, 1 if self._lower == self._upper else 1 / 4)
+        whole, moves = partial(self._search_trees, None), len(self._scores.moves)
+        self._attempt(self._spread_out, 1 / 10, 0.5)
+        if self._is_binary and not self._lists_trees and moves > 1:
+            self._attempt(self._play_in_blocks, 1 / 10, 1)
+        # If even one greedy tree is out of reach, so is every wider search.
+        within_reach = self._attempt(partial(self._search_trees, 1), 2 / 3)
+        if within_reach:
+            self._attempt(whole, 3 / 4)
+        self._attempt(self._climb, 1 / 4, 0.05 if moves <= _FEW_MOVES else 1)
+        self._attempt(self._exhaust, 1 if self._lower == self._upper or not within_reach else 1 / 4)
         width = 2
-        while width < len(self._scores.moves) and self._attempt(partial(self._search_trees, width), 1 / 3):
+        while within_reach and width < moves and self._attempt(partial(self._search_trees, width), 1 / 2):
             width *= 2
-        for search in (whole, self._exhaust):
-            self._attempt(search, 1)
-        if self._exhaust in self._too_large:
-            self._attempt(climb, 1)
+        self._attempt(self._exhaust, 1)
+        if not self._fixed_is_best:
+            self._attempt(self._climb, 1)
         with grace(_CHECK_SECONDS):
             return self._result()
 
@@ -62,9 +69,7 @@ class Solver:
         return False
 
     def _search_trees(self, width: int | None) -> None:
-        if self._lower == self._upper and self._tree is not None:
-            return
-        if self._lower == self._upper and not self._lists_trees:
+        if max(self._lower, self._fixed.gain) == self._upper:
             return
         graph = StateGraph(self._scores, self._rounds, width)
         gain = graph.gain()
@@ -75,6 +80,21 @@ class Solver:
             self._lower, self._tree = gain, graph.tree() if self._lists_trees else None
         if complete:
             self._upper = gain
+
+    def _play_in_blocks(self) -> None:
+        """Down a Littlestone tree, asking each instance for a block of rounds and following the majority.
+
+        Some concept agrees with every majority, so the gains of the blocks add up.
+        """
+        depth = min(depth_bounds(self._H, "littlestone").lower, self._rounds)
+        for blocks in filter(None, range(max(depth - 1, 0), depth + 1)):
+            # A block of even length gains no more than one that is a round shorter.
+            pairs, longer = divmod((self._rounds - blocks) // 2, blocks)
+            gain = (blocks - longer) * coin_gain(2 * pairs + 1) + longer * coin_gain(2 * pairs + 3)
+            self._lower = max(self._lower, gain)
+
+    def _spread_out(self) -> None:
+        self._fixed.spread_out(self._upper)
 
     def _climb(self) -> None:
         report("improving a fixed sequence")

@@ -1,0 +1,51 @@
+"""What can be said of a state's moves without playing them out."""
+
+from __future__ import annotations
+
+import math
+from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dimcheck.classes.cells import Ints
+from dimcheck.online.regret.scores import Scores, binomials
+
+Floats = NDArray[np.float64]
+_MOST_BOUNDED_ROUNDS = 24
+
+
+class Outlook:
+    """States are rows of gaps behind the leader, with `left` rounds to go. Results have a column per move."""
+
+    def __init__(self, scores: Scores) -> None:
+        self._spread, self._values = scores.spread, scores.moves.T.astype(float)
+
+    def has_ceilings(self, left: int) -> bool:
+        """They need 0/1 scores, and few enough rounds that their floats are exact."""
+        return self._spread == 1 and left <= _MOST_BOUNDED_ROUNDS
+
+    def ceilings(self, states: Ints, left: int) -> Floats:
+        """The most that a move can gain, times 2^left: `Scores.gain_ceiling`'s bound, after either sign."""
+        paths = 1 << (left - 1)
+        # within[j + left + 1] of the paths after this round cost a concept at most j.
+        within = np.array([0] * (left + 1) + list(accumulate(binomials(left - 1))), float)
+        ceilings = np.full((len(states), self._values.shape[1]), float(left * paths))
+        for k in range(left):
+            spared, hit = (within[k + left + 1 - extra :: -1][: left + 1][states] for extra in (0, 1))
+            spared_total, hit_total = spared.sum(axis=1, keepdims=True), hit.sum(axis=1, keepdims=True)
+            if hit_total.min() >= paths:
+                break
+            spared -= hit
+            moved = spared @ self._values
+            ceilings -= np.maximum(paths - spared_total + moved, 0)
+            ceilings -= np.maximum(paths - hit_total - moved, 0)
+        return ceilings
+
+    def promise(self, states: Ints, left: int) -> Floats:
+        """Moves rank by their ceiling, then by how they scatter the concepts that may lead in the end."""
+        rate = math.sqrt(4 * math.log(states.shape[1]) / left) / self._spread
+        chances = np.exp(np.multiply(states, -rate, dtype=float)) * (states < left * self._spread)
+        chances /= chances.sum(axis=1, keepdims=True)
+        variances: Floats = (chances @ self._values**2 - (chances @ self._values) ** 2).round(9)
+        return variances + self.ceilings(states, left) if self.has_ceilings(left) else variances
