@@ -79,16 +79,14 @@ def play(
             contest = set_up(
                 C, _verified_tree(C, tree), rounds, name in ("forcing", "coin"), seed, search_time
             )
-        matches = tuple(
-            run_match(
-                make_learner(ready, seed, contest.law, look_ahead=law is None),
-                name_of(source),
-                contest.stages,
-                contest.adversary,
-                seed,
+        played = {}
+        # The learners that can use up all the time go last.
+        for index in sorted(range(len(sources)), key=lambda index: made[index] in ("soa", "minimax")):
+            player = make_learner(made[index], seed, contest.law, look_ahead=law is None)
+            played[index] = run_match(
+                player, name_of(sources[index]), contest.stages, contest.adversary, seed
             )
-            for source, ready in zip(sources, made)
-        )
+    matches = tuple(played[index] for index in range(len(sources)))
     result = Play(contest.adversary.description + contest.note, contest.adversary.sequence, matches)
     for match in matches:
         if match.unrealisable:
