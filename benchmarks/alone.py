@@ -23,7 +23,8 @@ def report_start_up() -> None:
     assertion = library_seconds(tiny, "assert_depth(H, 'littlestone', 3)", 20)
     with tempfile.TemporaryDirectory() as empty:
         first = run_once(DIMCHECK, "depth", "thresholds:n=15", DIMCHECK_CACHE=empty)
-        program = "from dimcheck.engines.tasks import kernel_named as k; k('trees').compile(); k('schedules').compile()"
+        program = "from dimcheck.engines.tasks import kernel_named as k; "
+        program += "k('trees').compile(); k('schedules').compile()"
         compiling = run_once(sys.executable, "-c", program, DIMCHECK_CACHE=empty)
     rows: list[list[object]] = [
         ["`dimcheck --help`", run(DIMCHECK, "--help")],

@@ -61,7 +61,8 @@ def run(*command: object, limit: float = 600, stdin: Path | None = None) -> Timi
 
 def library_seconds(setup: str, statement: str, repeats: int = 1) -> float:
     """The mean time of a statement in a fresh interpreter, imports and set-up aside."""
-    program = f"import timeit; print(timeit.timeit({statement!r}, {'import dimcheck; ' + setup!r}, number={repeats}))"
+    setup = f"import dimcheck; {setup}"
+    program = f"import timeit; print(timeit.timeit({statement!r}, {setup!r}, number={repeats}))"
     return float(run_once(sys.executable, "-c", program).output) / repeats
 
 

@@ -99,9 +99,8 @@ def report_backends(races: Sequence[Race]) -> None:
                     race.ours.seconds / named.seconds,
                     f"{race.name}, {race.kind}, against {backend}",
                 )
-    print(
-        f"### `auto` against the named back ends\n\nAt worst {worst:.2f} times the best one's time ({where}).\n"
-    )
+    print("### `auto` against the named back ends\n")
+    print(f"At worst {worst:.2f} times the best one's time ({where}).\n")
 
 
 def report_certificates(inputs: cases.Inputs, races: Sequence[Race], limit: float) -> None:

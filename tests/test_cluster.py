@@ -13,8 +13,6 @@ from dimcheck.engines import search
 from dimcheck.engines.engine import Settings
 from dimcheck.structures.kinds import KINDS
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture(scope="module")
 def client():

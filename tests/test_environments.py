@@ -44,7 +44,10 @@ print(*{"numba", "z3", "pysat", "rich"} & set(sys.modules))
 
 
 def test_a_child_process_needs_no_main_guard(tmp_path):
-    script = "import dimcheck\nprint(dimcheck.depth('thresholds:n=31', 'indifferent-littlestone', backend='sat').value)"
+    script = """
+import dimcheck
+print(dimcheck.depth("thresholds:n=31", "indifferent-littlestone", backend="sat").value)
+"""
     assert run_script(script, tmp_path) == ["5"]
 
 

@@ -129,6 +129,10 @@ class Ledger:
     def _descend(self, kind: Kind) -> None:
         """Lowers the upper bound from above, where refutations are easy."""
         with suppress(Undecided, EngineDied), time_share(1, _DESCENT_SECONDS):
+            easiest = KINDS["littlestone"]
+            if self.settings.backend == "auto" and easiest != kind and kind.name != "graph":
+                with time_share(0.5):
+                    self._climb(Goal(easiest))
             while (known := self.result(kind)).upper is not None and known.upper > known.lower + 1:
                 self._ask(kind, known.upper)
 

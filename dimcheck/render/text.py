@@ -13,7 +13,7 @@ _BASES = {
     "counting": "counting",
     "cases": "a case analysis",
     "unrecorded": "a complete search",
-    "z3": "z3's answer, which is trusted",
+    "z3": "z3's unsat answer",
     "drat": "a DRAT proof",
 }
 
