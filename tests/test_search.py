@@ -10,10 +10,12 @@ import dimcheck
 from dimcheck.checker.claims import check_claims
 from dimcheck.classes.cells import SparseCells
 from dimcheck.engines import search, tasks
+from dimcheck.engines.bisection import greedy_tree
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.kernels import basics
 from dimcheck.engines.layout import TreeLayout, schedule_problem
 from dimcheck.structures.bounds import counting_bound
+from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import TREE_KINDS, kind_named
 from dimcheck.structures.reduction import lacks_close_pairs, least_minority, reduced
 
@@ -192,3 +194,12 @@ def test_the_witness_is_the_same_compiled_and_interpreted(kind, monkeypatch):
         monkeypatch.setenv("DIMCHECK_KERNELS", mode)
         witnesses.append(dimcheck.depth("intervals:n=8", kind).witness)
     assert witnesses[0] == witnesses[1]
+
+
+def test_the_greedy_sequence_gives_true_witnesses():
+    for seed in range(300):
+        rows = brute.random_rows(seed, most_concepts=20)
+        H, kind = dimcheck.ConceptClass(rows), kind_named(f"mistakes:{1 + seed % 5}")
+        if tree := greedy_tree(H, kind.rounds, 1):
+            check_claims(H, [Claim.found(kind.name, tree)])
+    assert greedy_tree(dimcheck.load("thresholds:n=255"), 255, 8).depth == 8

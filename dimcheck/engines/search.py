@@ -54,6 +54,11 @@ def decide_quickly(H: ConceptClass, kind: Kind, depth: int, settings: Settings) 
         table = _schedule_table(H, kind, depth)
         problem = schedule_problem(table.cells.codes, kind, depth)
         dives, fuel = _restarts(problem, 0), _DIVE_FUEL + _descent_fuel(problem)
+        if kind.family == "branching" and fuel > 2 * _DIVE_FUEL:
+            from dimcheck.engines.bisection import greedy_tree
+
+            if tree := greedy_tree(H, kind.rounds or len(H.instances), depth):
+                return Claim.found(kind.name, tree)
     else:
         if H not in _layouts:
             _layouts[H] = TreeLayout(H.cells)

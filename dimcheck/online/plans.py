@@ -8,20 +8,18 @@ from dataclasses import dataclass, replace
 
 from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
+from dimcheck.engines.bisection import greedy_sequence
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.ledger import Goal, Ledger
 from dimcheck.errors import InputError
 from dimcheck.online.baselines import quick_upper_bound
-from dimcheck.online.bisection import bisecting_sequence
 from dimcheck.runtime.deadline import check_time, time_share
-from dimcheck.structures.bounds import counting_bound
+from dimcheck.structures.bounds import counting_bound, sauer_bound
 from dimcheck.structures.kinds import KINDS, mistakes_kind
 from dimcheck.structures.trie import Trie
 from dimcheck.structures.witness import Tree
 
 SEARCH_SECONDS = 3.0
-_MOST_GREEDY_CELLS = 30_000_000
-_MOST_PLAIN_CELLS = 100_000_000
 
 Path = Sequence[int]
 """The edges taken so far, 0 or 1 each."""
@@ -95,7 +93,7 @@ def trie_plan(H: ConceptClass, columns: Sequence[int], origin: str) -> Plan | No
 
 def given_plan(H: ConceptClass, tree: Tree) -> Plan:
     """The plan of a user's tree. A plain one of several nodes has no labels off the path to answer with."""
-    if tree.rows is not None or tree.depth == 1:
+    if tree.rows is not None or len(tree.shape) == 1:
         return tree_plan(tree, "the given tree")
     origin = "the given tree's instances alone, as it is not indifferent"
     plan = trie_plan(H, [H.column_of[instance] for instance in tree.instances], origin)
@@ -104,31 +102,17 @@ def given_plan(H: ConceptClass, tree: Tree) -> Plan:
     return plan
 
 
-def _quick_plan(H: ConceptClass, rounds: int) -> Plan | None:
-    """The better of a greedy sequence and the table's own order, cut down to the instances that fork."""
-    candidates: list[Sequence[int]] = []
-    if len(H) * len(H.instances) <= _MOST_GREEDY_CELLS:
-        candidates.append(bisecting_sequence(H.codes, rounds, H.label_count))
-    candidates.append(range(min(rounds, _MOST_PLAIN_CELLS // len(H))))
-    trie, columns = max(
-        ((Trie.of(H, columns), columns) for columns in candidates), key=lambda pair: pair[0].rank
-    )
-    if not trie.rank:
-        return None
-    used = sorted({trie.positions[fork] for fork in trie.forcing_tree()[0]})
-    return trie_plan(H, [columns[position] for position in used], "a branching witness")
-
-
 def strongest_plan(H: ConceptClass, rounds: int | None, seconds: float) -> Plan:
     """The plan that forces the most within the rounds, or the best that is found in `seconds`."""
     length = min(rounds or len(H.instances), len(H.instances))
     kind = KINDS["branching"] if length == len(H.instances) else mistakes_kind(length)
-    plan, ledger = _quick_plan(H, length), Ledger(H, Settings())
+    columns, ledger = greedy_sequence(H, length), Ledger(H, Settings())
+    plan = trie_plan(H, columns, "a branching witness") if columns else None
     known, most = plan.forks if plan else 0, counting_bound(H, kind)
     with time_share(1 / 2, seconds or math.inf):
         if known < most and kind.rounds is not None:
             lcl = quick_upper_bound(H, "lcl")
-            most = min(most, sum(math.comb(length, size) for size in range(lcl + 1)).bit_length() - 1)
+            most = min(most, sauer_bound(length, lcl))
         for depth in range(known + 1, most + 1):
             ledger.pursue([Goal(kind, depth)])
             if ledger.result(kind).lower < depth:

@@ -135,7 +135,7 @@ def _settle(m: Words, step: int, count: int, left: int, top: int) -> int:
     if left >= 3 or m[WIDTH]:
         for i in range(m[step + CELL_COUNT]):
             cell = m[cells + i] & LOW
-            if count > left + 1:
+            if count > left + 1 or left > 3:
                 top = _repack(m, cell, cases, count, top)
             if i < 4 or m[WIDTH]:
                 m[FUEL] -= count * (m[cell + _LENGTH] + 4)

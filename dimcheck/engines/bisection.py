@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, Ints
+from dimcheck.classes.table import ConceptClass
 from dimcheck.runtime.deadline import check_time
+from dimcheck.structures.trie import Trie
+from dimcheck.structures.witness import Tree, build_tree
 
 _MOST_LABELS = 16
+_MOST_GREEDY_CELLS = 30_000_000
+_MOST_PLAIN_CELLS = 100_000_000
 
 
 def _largest_parts(rows: Ints, codes: Ints) -> list[Ints]:
@@ -18,7 +24,7 @@ def _largest_parts(rows: Ints, codes: Ints) -> list[Ints]:
     return [rows[codes == code] for code in np.argsort(-sizes, kind="stable")[:2]]
 
 
-def bisecting_sequence(table: Ints, rounds: int, label_count: int) -> list[int]:
+def _bisecting_sequence(table: Ints, rounds: int, label_count: int) -> list[int]:
     """Columns that halve the version spaces of a growing tree, breadth first.
 
     A version space first meets the columns that were asked for others. It forks at one that parts it
@@ -51,3 +57,28 @@ def bisecting_sequence(table: Ints, rounds: int, label_count: int) -> list[int]:
             fork, seen = _largest_parts(rows, cells[:, asked[-1]]), len(asked)
         waiting += [(part, seen) for part in fork]
     return asked
+
+
+def greedy_sequence(H: ConceptClass, rounds: int) -> list[int]:
+    """The better of a bisecting sequence and the table's own order, cut down to the columns that fork."""
+    candidates: list[Sequence[int]] = []
+    if len(H) * len(H.instances) <= _MOST_GREEDY_CELLS:
+        candidates.append(_bisecting_sequence(H.codes, rounds, H.label_count))
+    candidates.append(range(min(rounds, len(H.instances), _MOST_PLAIN_CELLS // len(H))))
+    trie, columns = max(
+        ((Trie.of(H, columns), columns) for columns in candidates), key=lambda pair: pair[0].rank
+    )
+    forks = trie.forcing_tree()[0] if trie.rank else []
+    return [columns[position] for position in sorted({trie.positions[fork] for fork in forks})]
+
+
+def greedy_tree(H: ConceptClass, rounds: int, least_depth: int) -> Tree | None:
+    """The `branching` witness in the greedy sequence, if it is deep enough."""
+    columns = greedy_sequence(H, rounds)
+    if not columns or (trie := Trie.of(H, columns)).rank < least_depth:
+        return None
+    forks, leaves = trie.forcing_tree()
+    names, turns = [H.instances[column] for column in columns], [trie.positions[fork] for fork in forks]
+    concepts = [H.concepts[trie.rows[leaf]] for leaf in leaves]
+    order = [names[turn] for turn in sorted(set(turns))]
+    return build_tree(H, (1,) * trie.rank, [names[turn] for turn in turns], concepts, order=order)
