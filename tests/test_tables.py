@@ -130,6 +130,12 @@ def test_what_pandas_writes_is_read_rightly_or_refused_with_the_option_that_sett
     [
         ("0,1,2\n" + GRID, "line 1: .*--header or --no-header"),
         ("0,1\n2,3\n3,3\n", "--header or --no-header"),
+        ("0,1\n0,0\n0,1\n1,2\n1,3\n", "--header or --no-header"),
+        ("0,1\nTrue,False\nTrue,True\n", "--header or --no-header"),
+        ("0,1\n1.0,0.0\n1.0,1.0\n", "--header or --no-header"),
+        ("0,0,0,1,1\n1,0,1,2,3\n", "--names or --no-names"),
+        ("0,True,True,False\n1,False,True,True\n", "--names or --no-names"),
+        ('"1",0,0,1\n"2",0,1,1\n', "--names or --no-names"),
         ("10,25,70\n" + GRID, "--header or --no-header"),
         ("size,hue\nbig,red\nbig,blue\nsmall,red\n", "--header or --no-header"),
         ("ann,0,1\nbob,1,1\ncy,1,0\n", "--names or --no-names"),
@@ -182,6 +188,11 @@ def test_options_settle_doubts(read):
     assert read(CLEAN.encode("utf-16"), encoding="utf-16").rows() == ROWS
     assert read("concept,a\nf,Cat\ng,cat\nh,NA\n", as_labels=True).labels == (("Cat", "NA", "cat"),)
     assert read("concept,a\nf,cat\ng,NA\nh,-1.0\n", undefined=["NA", -1]).rows() == [("cat",), (None,)]
+
+
+def test_zero_and_one_spelt_like_the_other_bits_are_labels(read):
+    for text in ("0,1\n1,*\n", "0.0,1.0\n1.0,\n", "False,True\nTrue,NA\n"):
+        assert read(text).rows() == [(0, 1), (1, None)]
 
 
 def test_words_above_numbers_are_a_header(read):

@@ -95,9 +95,7 @@ def _stands_out(lines: Sequence[Line], is_row: bool) -> bool:
             return True
         return bool(own) and 5 * len(set(values)) >= 4 * len(values) and (len(line) > 2 or own == values)
 
-    # 0,1 is pandas' header for two columns, but far more often a pair of binary labels.
-    unlike_labels = min(holders[0], holders[1]) == 1 and not set(holders) <= {0, 1, None}
-    if _counts_up(lines[0]) or (list(lines[0]) == [0, 1] and unlike_labels and is_row):
+    if _counts_up(lines[0]):
         return True
     if not is_odd(lines[0]):
         return False
@@ -106,6 +104,17 @@ def _stands_out(lines: Sequence[Line], is_row: bool) -> bool:
     ):
         return True
     return 2 * sum(map(is_odd, lines[1:])) <= len(lines) - 1
+
+
+def _numbers_two(edge: Sequence[str], table: Sequence[list[str]], from_one: bool = False) -> bool:
+    """Whether this row or column could number two lines. Among plain bits, 0,1 is just a pair of labels."""
+    if [cell.strip() for cell in edge] not in (["0", "1"], ["1", "2"])[: 1 + from_one]:
+        return False
+    return any(
+        label is not None and cell.strip() not in ("0", "1")
+        for cells in table
+        for cell, label in zip(cells, _sampled(cells))
+    )
 
 
 def _words_over_numbers(rows: Sequence[Record]) -> bool:
@@ -182,11 +191,12 @@ def _names_column(rows: Sequence[Record]) -> int | None:
 
 
 def _side_is_doubtful(rows: Sequence[Record], header: bool | None) -> bool:
-    body = [_sampled(cells) for _, cells in rows[header is not False :]] or [_sampled(rows[0][1])]
-    columns = list(zip(*body))
+    body = [cells for _, cells in rows[header is not False :]] or [rows[0][1]]
+    columns = list(zip(*map(_sampled, body)))
     different_words = _words(columns[0]) and len(set(columns[0])) == len(body) > 1
     headed = header is not False and _heading(rows[0][1][0]) in _NAME_HEADINGS
-    return headed or different_words or _stands_out(columns, is_row=False)
+    numbered = header is False and _numbers_two([cells[0] for cells in body], body, from_one=True)
+    return headed or different_words or numbered or _stands_out(columns, is_row=False)
 
 
 def _undecided(rows: Sequence[Record], top: bool, side: bool, options: Options) -> InputError:
@@ -216,8 +226,11 @@ def _header_and_names(rows: Sequence[Record], header: bool | None, options: Opti
         if plain is None and header is None and names is not False:
             raise _undecided(rows, True, names is None, options)
         header = True if plain and names is not False else header
-    top = _heading(rows[0][1][0]) in _NAME_HEADINGS or _stands_out(
-        [_sampled(cells[bool(names) :]) for _, cells in rows], is_row=True
+    table = [cells[bool(names) :] for _, cells in rows]
+    top = (
+        _heading(rows[0][1][0]) in _NAME_HEADINGS
+        or _numbers_two(trimmed(table[0]), table)
+        or _stands_out(list(map(_sampled, table)), is_row=True)
     )
     inferred = header is None and _words_over_numbers(rows)
     if header is None:
