@@ -104,6 +104,15 @@ def test_header_option_means_numpys_commented_header(read):
     assert (H.rows(), H.instances) == (ROWS, ("a", "b", "c"))
 
 
+@pytest.mark.parametrize("header", [None, True])
+def test_a_comment_does_not_turn_the_header_below_it_into_a_concept(read, header):
+    text = "# Pets, second try\na,b\ncat,dog\ndog,cat\ncat,cat\n"
+    with pytest.raises(InputError, match=r"line 2: .*--skip 1 --header, or --no-header"):
+        read(text, header=header)
+    assert read(text, skip=1, header=True).instances == ("a", "b")
+    assert read(text, header=False, names=False).rows()[0] == ("a", "b")
+
+
 def test_what_pandas_writes_is_read_rightly_or_refused_with_the_option_that_settles_it(read):
     generator = random.Random(0)
     for _ in range(40):

@@ -190,6 +190,15 @@ def _names_column(rows: Sequence[Record]) -> int | None:
     return None
 
 
+def _top_is_doubtful(rows: Sequence[Record], names: bool | None) -> bool:
+    table = [cells[bool(names) :] for _, cells in rows]
+    return (
+        _heading(rows[0][1][0]) in _NAME_HEADINGS
+        or _numbers_two(trimmed(table[0]), table)
+        or _stands_out(list(map(_sampled, table)), is_row=True)
+    )
+
+
 def _side_is_doubtful(rows: Sequence[Record], header: bool | None) -> bool:
     body = [cells for _, cells in rows[header is not False :]] or [rows[0][1]]
     columns = list(zip(*map(_sampled, body)))
@@ -226,15 +235,9 @@ def _header_and_names(rows: Sequence[Record], header: bool | None, options: Opti
         if plain is None and header is None and names is not False:
             raise _undecided(rows, True, names is None, options)
         header = True if plain and names is not False else header
-    table = [cells[bool(names) :] for _, cells in rows]
-    top = (
-        _heading(rows[0][1][0]) in _NAME_HEADINGS
-        or _numbers_two(trimmed(table[0]), table)
-        or _stands_out(list(map(_sampled, table)), is_row=True)
-    )
     inferred = header is None and _words_over_numbers(rows)
     if header is None:
-        header = True if inferred else None if top else False
+        header = True if inferred else None if _top_is_doubtful(rows, names) else False
     if names is None and header and blank:
         names = True
     if names is None and options.threshold is not None and header is not None:
@@ -278,6 +281,11 @@ def find_layout(rows: Sequence[Record], comment: Record | None, options: Options
             and top[0].strip()
             and not (titles or _words_over_numbers(rows))
         ):
+            if _top_is_doubtful(rows, names):
+                raise InputError(
+                    f"line {line}: this row could be a header or labels, under a comment that could be "
+                    f"the header: give --skip {comment[0]} --header, or --no-header"
+                )
             rows, header = [comment, *rows], True
     _refuse_ragged(rows)
     if options.threshold is None and not options.as_labels:
