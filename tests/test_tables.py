@@ -113,6 +113,15 @@ def test_a_comment_does_not_turn_the_header_below_it_into_a_concept(read, header
     assert read(text, header=False, names=False).rows()[0] == ("a", "b")
 
 
+def test_names_under_any_heading_after_row_numbers_are_not_an_instance(read):
+    frame = pd.read_csv(INSTANCES / "animals.tsv", sep="\t")
+    assert read(frame.to_csv()).instances == tuple(frame.columns[1:])
+    text = frame.rename(columns={"concept": "animal"}).to_csv()
+    with pytest.raises(InputError, match=r"line 1: the column 'animal' .*`concept`.*--as-labels"):
+        read(text)
+    assert read(text, as_labels=True).instances[0] == "animal"
+
+
 def test_what_pandas_writes_is_read_rightly_or_refused_with_the_option_that_settles_it(read):
     generator = random.Random(0)
     for _ in range(40):

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from dimcheck.classes.labels import Label
@@ -190,6 +190,20 @@ def _names_column(rows: Sequence[Record]) -> int | None:
     return None
 
 
+def _refuse_names_after_numbers(rows: Sequence[Record]) -> None:
+    """pandas and R number the rows also when the first column has their names, under any heading."""
+    (line, top), body = rows[0], [_sampled(cells) for _, cells in rows[1:]]
+    columns = list(zip(*body))
+    if len(columns) < 3 or not _counts_up(columns[0], 2) or not _words(_sampled(top[1:2])):
+        return
+    different = [_words(column) and len(set(column)) == len(body) for column in columns[1:]]
+    if different[0] and not all(different) and set(columns[1]).isdisjoint(chain(*columns[2:])):
+        raise InputError(
+            f"line {line}: the column {shown(cell_name(top[1]))} after the row numbers could be names or "
+            "labels: head it `concept` if it has names, or give --as-labels"
+        )
+
+
 def _top_is_doubtful(rows: Sequence[Record], names: bool | None) -> bool:
     table = [cells[bool(names) :] for _, cells in rows]
     return (
@@ -299,6 +313,8 @@ def find_layout(rows: Sequence[Record], comment: Record | None, options: Options
         header, start = True, int(_heading(top[0]) in _NO_NAME)
     else:
         header, names = _header_and_names(rows, header, options)
+        if header and names and not options.as_labels:
+            _refuse_names_after_numbers(rows)
     if names and name_at is None:
         start, name_at = 1, 0
     if titles and not header:
