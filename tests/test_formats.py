@@ -246,3 +246,14 @@ def test_the_deadline_applies_while_reading(name):
     with time_limit(60) as deadline, pytest.raises(Undecided):
         deadline.cancel()
         load(FROZEN / name)
+
+
+def test_a_title_above_sets_of_numbers_is_not_a_set(tmp_path):
+    path = tmp_path / "t.sets"
+    path.write_text("My sets\n1 2\n2 3\n")
+    with pytest.raises(InputError, match=r"line 1: .*--skip 1"):
+        load(path)
+    assert load(path, skip=1).instances == ("1", "2", "3")
+    for text in ("{a b}\n1 2\n", "a b\n1 a\n"):
+        path.write_text(text)
+        assert len(load(path)) == 2

@@ -7,7 +7,8 @@ from array import array
 
 import numpy as np
 
-from dimcheck.classes.cells import SparseCells
+from dimcheck.classes.cells import Ints, SparseCells
+from dimcheck.classes.labels import Label
 from dimcheck.classes.readers.cell_text import tidy
 from dimcheck.classes.readers.grid import checked_names
 from dimcheck.classes.readers.members import Members, content_lines, member, split_words
@@ -48,6 +49,18 @@ def _elements(number: int, line: str, delimiter: str | None) -> list[str]:
     return words
 
 
+def _refuse_title(text: str, first: list[Label], later: Ints, elements: list[Label]) -> None:
+    """Refuses a bare first line of words above sets of numbers. `elements` has its numbers first."""
+    words = bool(first) and all(isinstance(element, str) for element in first)
+    if words and len(later) and not isinstance(elements[later.max()], str):
+        number, line = next(content_lines(text, 0))
+        if not _BRACKET.match(line):
+            raise InputError(
+                f"line {number}: {shown(line)} could be a title or a set; give --skip {number}, "
+                "or put braces round it"
+            )
+
+
 def read(text: str, options: Options) -> ConceptClass:
     members, sizes, lines = Members(), array("q"), array("q")
     names: list[str] = []
@@ -69,6 +82,10 @@ def read(text: str, options: Options) -> ConceptClass:
             "every set in it is empty, so the class has no instance" if sizes else "there is no set in it"
         )
     columns, elements = members.finish()
+    if not names and options.skip is None:
+        _refuse_title(
+            text, [elements[column] for column in columns[: sizes[0]]], columns[sizes[0] :], elements
+        )
     rows = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
     cells = SparseCells.from_pairs(rows, columns, (len(sizes), len(elements)))
     return ConceptClass.from_cells(
