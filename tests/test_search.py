@@ -17,7 +17,7 @@ from dimcheck.engines.layout import TreeLayout, schedule_problem
 from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import TREE_KINDS, kind_named
-from dimcheck.structures.reduction import lacks_close_pairs, least_minority, reduced
+from dimcheck.structures.reduction import lacks_close_pairs, least_minority, minority_counts, reduced
 
 KINDS = (*TREE_KINDS, "branching", "shape:2,1", "shape:1,3", "indifferent-shape:2,1")
 PLAIN = ("littlestone", "lcl", "lcll", "shape:2,2", "shape:3,1,1")
@@ -203,3 +203,10 @@ def test_the_greedy_sequence_gives_true_witnesses():
         if tree := greedy_tree(H, kind.rounds, 1):
             check_claims(H, [Claim.found(kind.name, tree)])
     assert greedy_tree(dimcheck.load("thresholds:n=255"), 255, 8).depth == 8
+
+
+def test_minority_counts_agree_with_the_definition():
+    for seed in range(100):
+        H = dimcheck.ConceptClass(brute.random_rows(seed))
+        sizes = [[len(part) for part in brute.split(H.rows(), x)] for x in range(len(H.instances))]
+        assert minority_counts(H.cells).tolist() == [sum(s) - max(s, default=0) for s in sizes]

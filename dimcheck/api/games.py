@@ -129,7 +129,7 @@ def _verified_tree(H: Any, source: Tree | Certificate | PathLike | None) -> Tree
     if not trees:
         raise InputError("the certificate holds no tree; certify branching, lcl or an indifferent kind")
     return max(
-        trees, key=lambda tree: (tree.levels * (tree.rows is not None or tree.depth == 1), tree.levels)
+        trees, key=lambda tree: (tree.levels * (tree.rows is not None or len(tree.shape) == 1), tree.levels)
     )
 
 

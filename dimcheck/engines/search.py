@@ -16,6 +16,7 @@ from dimcheck.engines.kernels import basics, schedules
 from dimcheck.engines.layout import TreeLayout, schedule_problem
 from dimcheck.engines.tasks import Outcome, Problem, Task, dive, exhaust, first_look
 from dimcheck.errors import Undecided
+from dimcheck.runtime.deadline import whole_time
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.fields import pack
 from dimcheck.structures.kinds import Kind
@@ -36,6 +37,7 @@ _MOST_SCHEDULE_LEVELS = 12
 _MOST_PAIR_CELLS = 2**28
 
 _layouts: WeakKeyDictionary[ConceptClass, TreeLayout] = WeakKeyDictionary()
+_most_even: WeakKeyDictionary[ConceptClass, Ints] = WeakKeyDictionary()
 
 
 def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
@@ -61,9 +63,12 @@ def decide_quickly(H: ConceptClass, kind: Kind, depth: int, settings: Settings) 
                 return Claim.found(kind.name, tree)
     else:
         if H not in _layouts:
-            _layouts[H] = TreeLayout(H.cells)
+            with whole_time():
+                _layouts[H] = TreeLayout(H.cells)
         table, problem = Subtable.whole(H.cells), _layouts[H].problem(shape)
-        dives, fuel = _widenings(), _DIVE_FUEL + 20 * len(problem.table)
+        # On a large table, enough to go down once.
+        descent = 20 * len(problem.table) + 8 * sum(shape) * len(problem.memory)
+        dives, fuel = _widenings(), _DIVE_FUEL + descent + 4 * leaf_count(shape) * min(len(H.instances), 1000)
     outcome = first_look(problem, settings.prove)
     if outcome.answer is None:
         outcome = dive(problem, dives, fuel)
@@ -124,8 +129,9 @@ def _schedule_table(H: ConceptClass, kind: Kind, depth: int) -> Subtable:
     width = min(max(2**20 // len(H), 8 * position_count(shape)), _MOST_SCHEDULE_CELLS // len(H))
     if width >= len(H.instances):
         return table
-    most_even = np.argsort(-minority_counts(H.cells), kind="stable")[: max(width, 1)]
-    return table.keeping_columns(np.sort(most_even)).without_twin_rows()
+    if H not in _most_even:
+        _most_even[H] = np.argsort(-minority_counts(H.cells), kind="stable")
+    return table.keeping_columns(np.sort(_most_even[H][: max(width, 1)])).without_twin_rows()
 
 
 def _claim(

@@ -25,13 +25,12 @@ class Deadline:
         self._enclosing = enclosing
         self._is_share = is_share
 
-    def remaining(self) -> float:
-        own = max(0.0, self._end - time.monotonic())
-        return own if self._enclosing is None else min(own, self._enclosing.remaining())
+    def end(self, with_shares: bool = True) -> float:
+        own = self._end if with_shares or not self._is_share else math.inf
+        return own if self._enclosing is None else min(own, self._enclosing.end(with_shares))
 
-    def remaining_without_shares(self) -> float:
-        own = math.inf if self._is_share else max(0.0, self._end - time.monotonic())
-        return own if self._enclosing is None else min(own, self._enclosing.remaining_without_shares())
+    def remaining(self) -> float:
+        return max(0.0, self.end() - time.monotonic())
 
     def cancel(self) -> None:
         """Expires now. Safe from a signal handler and from any thread."""
@@ -39,8 +38,8 @@ class Deadline:
 
 
 class _WholeTime(Deadline):
-    def remaining(self) -> float:
-        return self.remaining_without_shares()
+    def end(self, with_shares: bool = True) -> float:
+        return super().end(with_shares=False)
 
 
 _current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)

@@ -10,6 +10,8 @@ from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCel
 from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.shape import Shape, fork_positions
 
+_CHUNK_CELLS = 2**23
+
 
 @dataclass(frozen=True, eq=False)
 class Subtable:
@@ -54,12 +56,18 @@ def minority_counts(cells: Cells) -> Ints:
     if isinstance(cells, SparseCells):
         ones = np.bincount(cells.members, minlength=cells.width)
         return np.minimum(ones, cells.shape[0] - ones)
-    counts = []
-    for column in np.ascontiguousarray(cells.codes.T):
+    labels = int(cells.codes.max(initial=0)) + 1
+    step, counts = max(1, _CHUNK_CELLS // max(cells.shape[0], labels)), [np.zeros(0, np.int64)]
+    for start in range(0, cells.shape[1], step):
         check_time()
-        by_label = np.bincount(column[column != UNDEFINED], minlength=1)
-        counts.append(by_label.sum() - by_label.max())
-    return np.array(counts, np.int64)
+        columns = cells.codes[:, start : start + step]
+        # A bin for each column and code, that for UNDEFINED first.
+        bins = columns + np.arange(columns.shape[1]) * (labels + 1) + 1
+        by_label = np.bincount(bins.ravel(), minlength=columns.shape[1] * (labels + 1)).reshape(
+            -1, labels + 1
+        )
+        counts.append(by_label[:, 1:].sum(axis=1) - by_label[:, 1:].max(axis=1))
+    return np.concatenate(counts)
 
 
 def reduced(cells: Cells, least: int) -> Subtable:
