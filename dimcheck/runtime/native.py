@@ -109,8 +109,9 @@ class Kernel:
             while not done.wait(min(POLL_SECONDS, time_left())):
                 check_time()
         except BaseException:
-            while not done.wait(0.001):
-                buffers[0][HALT] = 1
+            buffers[0][HALT] = 1
+            # An interpreted kernel may take long to notice, and can safely do so on its own.
+            done.wait(None if self.is_compiled else 0.2)
             raise
         if isinstance(outcome[0], RecursionError):
             raise Undecided("the search is too deep to interpret, and no compiled kernel is at hand")

@@ -47,6 +47,7 @@ class Subtable:
 
 
 def _first_of_each(keys: list[bytes]) -> Ints:
+    check_time()
     first = dict(zip(reversed(keys), range(len(keys) - 1, -1, -1)))
     return np.sort(np.fromiter(first.values(), np.int64, len(first)))
 
