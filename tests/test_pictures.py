@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 from itertools import combinations, product
 from xml.etree import ElementTree
 
@@ -10,6 +12,7 @@ from dimcheck import ConceptClass, InputError
 from dimcheck.render import plots
 from dimcheck.render.layout import lay_out
 from dimcheck.render.notebook import class_html, result_html, witness_svg
+from dimcheck.render.plots import check_plot
 from dimcheck.structures.witness import build_set, build_tree
 
 AWKWARD = ConceptClass(
@@ -140,3 +143,27 @@ def test_only_png_needs_matplotlib(tmp_path, monkeypatch):
     assert dimcheck.draw(AWKWARD_TREE, tmp_path / "w.tex") is AWKWARD_TREE
     with pytest.raises(InputError, match=r'pip install "\.\[plot\]"'):
         dimcheck.draw(AWKWARD_TREE, tmp_path / "w.png")
+
+
+def test_no_picture_replaces_an_input(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    inputs = {"tree.tex": OUTLINE, "class.svg": "1,1,1\n0,1,1\n0,0,1\n0,0,0\n"}
+    for name, text in inputs.items():
+        (tmp_path / name).write_text(text)
+    with_class = ["--class", "~/class.svg", "--format", "csv", "-o", "class.svg"]
+    for arguments in (["-o", "./tree.tex"], with_class):
+        run = cli("draw", "tree.tex", *arguments)
+        assert run.status == 2 and "is the input" in run.err
+    with pytest.raises(dimcheck.InputError, match="is the input"):
+        check_plot("class.svg", None, "class.svg")
+    assert {name: (tmp_path / name).read_text() for name in inputs} == inputs
+
+
+def test_no_output_replaces_the_file_on_standard_input(tmp_path):
+    path = tmp_path / "class.csv"
+    path.write_text("0,0\n1,1\n")
+    with path.open() as table:
+        command = [sys.executable, "-m", "dimcheck", "certify", "-", "--kind", "lcl", "-o", path]
+        run = subprocess.run(command, stdin=table, capture_output=True, check=False)
+    assert (run.returncode, path.read_text()) == (2, "0,0\n1,1\n")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from dimcheck.render.scene import Scene
 from dimcheck.render.svg import to_svg
 from dimcheck.render.tikz import to_tikz
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
-from dimcheck.runtime.files import PathLike, write_atomically
+from dimcheck.runtime.files import PathLike, check_writable, write_atomically
 from dimcheck.structures.certificate import Certificate, read_evidence
 from dimcheck.structures.kinds import kind_named
 from dimcheck.structures.result import Result
@@ -52,6 +53,8 @@ def draw(
     suffix = Path(output).suffix.lower()
     if suffix not in _WRITERS:
         raise InputError(f"cannot draw to {output}: the name must end in .svg, .png, .dot or .tex")
+    for source in (subject, H):
+        check_writable(output, source if isinstance(source, str | os.PathLike) else None)
     if suffix == ".png":
         check_plot(output)
     with time_limit(timeout):

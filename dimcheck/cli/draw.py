@@ -34,7 +34,9 @@ def command(
     with session(timeout, as_json) as run:
         from dimcheck.api.drawing import draw
         from dimcheck.render.text import counted, printable
+        from dimcheck.runtime.files import check_writable
 
+        check_writable(output, sparing=source)
         H = None if source is None else run.load(source, **reading)
         witness = draw(evidence, output, kind=kind, H=H, max_leaves=max_leaves, timeout=None)
         concepts = len(witness.concepts)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dimcheck.errors import InputError
 from dimcheck.render.text import printable
-from dimcheck.runtime.files import PathLike, atomic_writer
+from dimcheck.runtime.files import PathLike, atomic_writer, check_writable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -43,16 +43,13 @@ class Series:
     """An index into the palette, for lines that belong together; by default the line's own."""
 
 
-def check_plot(path: PathLike) -> str:
-    """The file's format. Call it before the work: it refuses what `save_plot` would, and costs nothing."""
-    target = Path(path)
-    form = target.suffix.lower().removeprefix(".")
+def check_plot(path: PathLike, *sparing: PathLike | None) -> str:
+    """The file's format. Call it before the work: it refuses what `save_plot` would, and the inputs."""
+    form = Path(path).suffix.lower().removeprefix(".")
     if form not in _UNDATED:
         raise InputError(f"cannot plot to {path}: the name must end in .png, .svg or .pdf")
-    if target.is_dir() or not target.parent.is_dir():
-        raise InputError(
-            f"cannot write {path}: {'it is a' if target.is_dir() else 'there is no such'} folder"
-        )
+    for source in sparing or (None,):
+        check_writable(path, source)
     if find_spec("matplotlib") is None:
         raise InputError('plots need matplotlib; in the dimcheck checkout, run: pip install ".[plot]"')
     return form

@@ -19,13 +19,10 @@ def check_writable(path: PathLike, sparing: PathLike | None = None) -> None:
         raise InputError(
             f"cannot write {path}: {'it is a' if os.path.isdir(path) else 'there is no such'} folder"
         )
-    if (
-        sparing is not None
-        and os.path.isfile(path)
-        and os.path.isfile(sparing)
-        and os.path.samefile(path, sparing)
-    ):
-        raise InputError(f"{path} is the input; write to another file")
+    if sparing is not None:
+        source = "/dev/stdin" if sparing == "-" else os.path.expanduser(sparing)
+        if os.path.isfile(path) and os.path.isfile(source) and os.path.samefile(path, source):
+            raise InputError(f"{path} is the input; write to another file")
 
 
 @contextmanager
