@@ -239,3 +239,10 @@ def test_conditions_mean_what_they_say(text, expected):
 def test_bad_conditions_get_one_line(cli, text):
     run = cli("find", "--instances", 2, "--labels", 3, "--where", text)
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("output", ["no/such/folder/H.csv", "H.txt"])
+def test_a_bad_output_is_refused_before_the_work(cli, output):
+    for command in (["find", "--instances", 2, "--where", "lcl == 1"], ["catalog", "cube:n=60"]):
+        run = cli(*command, "-o", output)
+        assert (run.status, run.out) == (2, "") and f"cannot write {output}" in run.err

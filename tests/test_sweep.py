@@ -94,6 +94,7 @@ def test_rows_that_time_did_not_reach_are_listed(monkeypatch):
         ["cube", "--over", "n=1..60"],
         ["cube", "--over", "n=1..999999999999"],
         ["cube", "--over", "n=1..3", "--plot", "s.gif"],
+        ["cube", "--over", "n=1..3", "-o", "no/such/folder/s.csv"],
         ["cube", "--over", "n=1..3", "--kind", "ds", "--backend", "smt"],
         ["sparse", "--over", "n=1..3"],
         ["paley", "--over", "p=8..10"],

@@ -11,12 +11,11 @@ import numpy as np
 
 from dimcheck.classes.cells import SparseCells, row_blocks
 from dimcheck.classes.labels import Label
-from dimcheck.classes.loading import format_of
 from dimcheck.classes.readers.cell_text import label_text, name_text
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
-from dimcheck.runtime.files import PathLike, write_atomically
+from dimcheck.runtime.files import PathLike, check_writable, write_atomically
 
 # Beyond what RFC 4180 asks: other separators, and starts that would make the line a comment or a fence.
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]|^[#`|]')
@@ -79,11 +78,18 @@ def to_csv(H: ConceptClass, delimiter: str = ",") -> str:
     return text
 
 
+def check_class_file(path: PathLike) -> str:
+    """The file's format. Call it before the work: it refuses a path that `write_class` would."""
+    format = os.path.splitext(os.fspath(path).lower().removesuffix(".gz"))[1][1:]
+    if format not in ("csv", "tsv", "json"):
+        raise InputError(f"cannot write {path}: a class is written as .csv, .tsv or .json")
+    check_writable(path)
+    return format
+
+
 def write_class(H: ConceptClass, path: PathLike) -> None:
     """Writes the format that the extension names, atomically."""
-    format = format_of(path)
-    if format not in ("csv", "tsv", "json"):
-        raise InputError(f"a class is written as .csv, .tsv or .json, not as .{format}")
+    format = check_class_file(path)
     content = (to_json(H) if format == "json" else to_csv(H, "\t" if format == "tsv" else ",")).encode()
     if os.fspath(path).lower().endswith(".gz"):
         import gzip

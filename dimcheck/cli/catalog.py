@@ -16,10 +16,12 @@ from dimcheck.cli.session import session
 def command(entry: str | None, output: str | None, timeout: float, as_json: bool) -> int:
     """List the built-in classes, or print ENTRY as a table."""
     from dimcheck.api.catalogue import catalog
-    from dimcheck.classes.writing import csv_blocks, json_blocks, write_class
+    from dimcheck.classes.writing import check_class_file, csv_blocks, json_blocks, write_class
 
     if output and entry is None:
         raise click.UsageError("-o needs an ENTRY, such as thresholds:n=7")
+    if output:
+        check_class_file(output)
     with session(timeout, as_json) as run:
         if entry is None:
             families = [

@@ -37,13 +37,13 @@ def command(
     The output is a table that the other commands read; its first lines are comments. Exits 0 also when there
     is proved to be no such class, and 3 when the search is unfinished.
     """
-    if output and not output.lower().removesuffix(".gz").endswith((".csv", ".tsv", ".json")):
-        raise click.UsageError(f"cannot write a class to {output}: the name must end in .csv, .tsv or .json")
     with session(timeout, as_json) as run:
         from dimcheck.api.finding import find
-        from dimcheck.classes.writing import write_class
+        from dimcheck.classes.writing import check_class_file, write_class
         from dimcheck.runtime.deadline import grace
 
+        if output:
+            check_class_file(output)
         finding = find(where, instances, labels, timeout=None, jobs=jobs, scheduler=scheduler)
         with grace(0.5):
             # Printed first, so that a file that cannot be written does not lose the class.

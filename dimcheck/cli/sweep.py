@@ -53,11 +53,13 @@ def command(
         from dimcheck.api.sweeping import sweep
         from dimcheck.render.plots import check_plot
         from dimcheck.render.sweeps import plot_sweep, sweep_csv, sweep_line, sweep_notes
-        from dimcheck.runtime.files import write_atomically
+        from dimcheck.runtime.files import check_writable, write_atomically
         from dimcheck.structures.kinds import TREE_KINDS
 
         table = output if output and output.lower().endswith((".csv", ".json")) else None
         plots = [path for path in (plot, output) if path and path is not table]
+        if table:
+            check_writable(table)
         for path in plots:
             check_plot(path)
             import_module("matplotlib.figure")  # Slow, so it must not wait until after the deadline.
