@@ -178,3 +178,12 @@ def test_a_saved_class_reads_back_or_is_not_written(tmp_path_factory, rows, name
     else:
         G = load(path)
         assert (G.rows(), G.instances, G.concepts) == (H.rows(), H.instances, H.concepts)
+
+
+def test_a_frame_read_from_a_class_file_is_that_class_or_is_refused():
+    text = ",a,b\nf,0,*\ng,1,1\n"
+    with pytest.raises(InputError, match="na_values"):
+        ConceptClass(pd.read_csv(io.StringIO(text)))
+    for saved in (text, ",concept,a,b\n0,f,0,*\n1,g,1,1\n"):
+        H = ConceptClass(pd.read_csv(io.StringIO(saved), na_values=["*", "?"]))
+        assert (H.concepts, H.instances, H.rows()) == (("f", "g"), ("a", "b"), [(0, None), (1, 1)])

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from importlib import import_module
-from itertools import compress
+from itertools import chain, compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +27,9 @@ from dimcheck.runtime.deadline import check_time
 
 if TYPE_CHECKING:
     from dimcheck.runtime.files import PathLike
+
+# The second is what pandas calls an index that it saved and then read as a column.
+_NAME_COLUMNS = ("concept", "unnamed: 0")
 
 
 class ConceptClass:
@@ -51,11 +54,16 @@ class ConceptClass:
         self, rows: Any, instances: Iterable[Any] | None = None, concepts: Iterable[Any] | None = None
     ) -> None:
         if hasattr(rows, "iloc") and hasattr(rows, "columns"):
-            named_by = [name for name in rows.columns if str(name).lower() == "concept"]
-            rows = rows.set_index(named_by[0]) if named_by else rows
+            named_by = [name for name in rows.columns if str(name).lower() in _NAME_COLUMNS]
+            rows = rows.set_index(named_by[-1]).drop(columns=named_by[:-1]) if named_by else rows
             instances = rows.columns if instances is None else instances
             concepts = rows.index if concepts is None and rows.index.is_unique else concepts
             codes, labels = encode_columns([column.to_numpy() for _, column in rows.items()], len(rows))
+            if marks := {"*", "?"}.intersection(chain.from_iterable(labels)):
+                raise InputError(
+                    f"the data frame has the text {min(marks)!r}, which could be a label or undefined; "
+                    "read it with na_values=['*', '?'], or pass frame.to_numpy() to keep it as a label"
+                )
         else:
             if isinstance(rows, Mapping):
                 concepts, rows = (list(rows) if concepts is None else concepts), rows.values()
