@@ -17,6 +17,7 @@ from dimcheck.engines.engine import Settings
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.structures.bounds import counting_bound
+from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import pack, unpack
 from dimcheck.structures.kinds import KINDS, kind_named
 
@@ -132,3 +133,34 @@ def test_the_check_obeys_the_deadline(proved):
     with time_limit(None) as deadline, pytest.raises(OutOfTime):
         deadline.cancel()
         check_claims(H, [claim])
+
+
+def binary(*steps):
+    def number(value):
+        return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
+
+    return b"".join(
+        mark + b"".join(number(2 * abs(literal) + (literal < 0)) for literal in clause) + b"\0"
+        for mark, *clause in steps
+    )
+
+
+def test_deleting_the_reason_for_a_literal_does_not_let_its_negation_in(check):
+    H = dimcheck.load("cube:n=3")
+    formula = encode(H, KINDS["lcl"], 1).formula
+    clauses, claim = list(formula.clauses()), Claim.refuted("lcl", 1, "drat", encoding=1)
+    forgetting = [(b"d", *clause) for clause in clauses]
+    a, b = formula.variable_count + 1, formula.variable_count + 2
+    for steps in (
+        [(b"a", a), (b"a", b, -a), (b"d", b, -a), (b"a", -b)],
+        [*forgetting, (b"a", 1), (b"a", 2, -1), (b"d", 2, -1), (b"a", -2)],
+    ):
+        with pytest.raises(Rejected):
+            check(H, claim, proof=pack(binary(*steps, (b"a",))))
+
+
+def test_a_proof_that_would_not_fit_in_memory_is_refused(proved, check):
+    with pytest.raises(InputError, match="over the limit"):
+        check(*proved[:2], proof=pack(b"d\0" * 5_000_000))
+    with pytest.raises(Rejected, match="longer than any clause"):
+        check(*proved[:2], proof=pack(b"a" + b"\2" * 2_000_000 + b"\0"))

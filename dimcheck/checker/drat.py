@@ -1,4 +1,8 @@
-"""Checks a DRAT refutation. The formula is built again from the class, never taken from the certificate."""
+"""Checks a DRAT refutation. The formula is built again from the class, never taken from the certificate.
+
+Every lemma must follow by unit propagation. dratify keeps a literal assigned when the clause that implied
+it is deleted, and its RAT rule overlooks such literals, so with that rule any formula could be refuted.
+"""
 
 from __future__ import annotations
 
@@ -13,7 +17,7 @@ import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.cnf import MOST_PROVED_CLAUSES, VERSION, encode, room_for_proof
+from dimcheck.encodings.cnf import MOST_PROVED_CLAUSES, VERSION, encode, proof_weight, room_for_proof
 from dimcheck.encodings.formula import Formula, TooLarge
 from dimcheck.errors import InputError, Rejected
 from dimcheck.runtime.child import run_in_child
@@ -44,7 +48,8 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
         with suppress(TooLarge):
             formula = encode(H, kind, depth, _SMALL_CLAUSES, plain).formula
             # The Python checker takes one step at a time, so the deadline can stop it.
-            _accept(dratify.DRATChecker(_as_cnf(formula)).check(read_proof(proof, formula.variable_count)))
+            checker = dratify.DRATChecker(_as_cnf(formula), check_rat=False)
+            _accept(checker.check(read_proof(proof, formula.variable_count)))
             return
     run_in_child(_check_large, H, kind, depth, plain, proof)
 
@@ -53,10 +58,11 @@ def _check_large(H: ConceptClass, kind: Kind, depth: int, plain: bool, proof: by
     with suppress(ImportError):
         dratify.register_native(import_module("cdclkit_native"))
     formula = encode(H, kind, depth, MOST_PROVED_CLAUSES, plain).formula
-    if len(proof) > (room := room_for_proof(formula)):
-        raise InputError(f"the DRAT proof is over the limit of {room:,} bytes for its formula")
+    if proof_weight(proof) > room_for_proof(formula):
+        raise InputError("the DRAT proof is over the limit for its formula")
+    steps = read_proof(proof, formula.variable_count)
     try:
-        result = dratify.check_proof(_as_cnf(formula), read_proof(proof, formula.variable_count))
+        result = dratify.check_proof(_as_cnf(formula), steps, check_rat=False)
     except ValueError as error:
         if isinstance(error, InputError):
             raise
@@ -80,8 +86,7 @@ def _as_cnf(formula: Formula) -> dratify.CNF:
 
 def read_proof(proof: bytes, variable_count: int) -> Iterator[Step]:
     """The steps of a binary DRAT proof: "a" or "d", then literals in base 128, then a zero byte."""
-    # A proof may define new variables, but no more of them than it has bytes.
-    for mark, *clause in _clauses(_numbers(proof, 2 * (variable_count + len(proof)) + 1)):
+    for mark, *clause in _clauses(_numbers(proof, 2 * variable_count + 1)):
         check_time()
         yield chr(mark + 2), clause
 
@@ -93,6 +98,8 @@ def _numbers(proof: bytes, largest: int) -> Iterator[Ints]:
     start = 0
     while start < len(proof):
         end = proof.index(0, min(start + _PIECE, len(proof) - 1)) + 1
+        if end - start > _PIECE + 2 * largest:
+            raise Rejected("a step of the DRAT proof is longer than any clause")
         data = np.frombuffer(proof, np.uint8, end - start, start)
         firsts = np.flatnonzero(np.append(True, data[:-1] < 128))
         places = np.arange(len(data)) - np.repeat(firsts, np.diff(firsts, append=len(data)))
@@ -102,7 +109,7 @@ def _numbers(proof: bytes, largest: int) -> Iterator[Ints]:
         if padded or not np.isin(marks, list(b"ad")).all() or (numbers == 1).any():
             raise malformed("the proof is not binary DRAT")
         if numbers.max() > max(largest, ord("d")):
-            raise Rejected("the DRAT proof has variables that neither it nor the formula accounts for")
+            raise Rejected("the DRAT proof has variables that the formula lacks")
         yield numbers
         start = end
 

@@ -24,6 +24,7 @@ MOST_SOLVED_CLAUSES = min(MAX_CLAUSES, 6_000_000)
 MOST_PROVED_CLAUSES = min(MAX_CLAUSES, 2_500_000)
 _MOST_PROOF_BYTES = min(MAX_PROOF_BYTES, 64 * 2**20)
 _PROOF_BYTES_PER_CLAUSE = 21
+_PROOF_BYTES_PER_STEP = 12
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,13 @@ class Problem:
 
 
 def room_for_proof(formula: Formula) -> int:
-    """The bytes of DRAT that the checker can hold beside this formula."""
+    """The `proof_weight` that the checker can hold beside this formula."""
     return _MOST_PROOF_BYTES - _PROOF_BYTES_PER_CLAUSE * formula.clause_count
+
+
+def proof_weight(proof: bytes) -> int:
+    """The bytes of a binary DRAT proof, and more for each step, which takes memory however short it is."""
+    return len(proof) + _PROOF_BYTES_PER_STEP * proof.count(0)
 
 
 def encode(H: ConceptClass, kind: Kind, depth: int, limit: int = MAX_CLAUSES, plain: bool = False) -> Problem:

@@ -11,7 +11,14 @@ from importlib import import_module
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.cnf import MOST_PROVED_CLAUSES, MOST_SOLVED_CLAUSES, VERSION, encode, room_for_proof
+from dimcheck.encodings.cnf import (
+    MOST_PROVED_CLAUSES,
+    MOST_SOLVED_CLAUSES,
+    VERSION,
+    encode,
+    proof_weight,
+    room_for_proof,
+)
 from dimcheck.encodings.formula import TooLarge
 from dimcheck.engines.engine import Settings
 from dimcheck.errors import Undecided
@@ -87,6 +94,8 @@ class _Attempt:
         self.satisfiable: bool | None = None
         self._question, self._plain = question, plain
         self._solver = Cadical300(with_proof=question.prove)
+        if question.prove:
+            self._solver.configure({"factor": 0})  # Its new variables would need RAT steps.
         add_clause = self._solver.add_clause
         for clause in self.problem.formula.clauses():
             add_clause(clause)
@@ -118,6 +127,6 @@ class _Attempt:
         room = room_for_proof(self.problem.formula)
         # CaDiCaL may leave out the empty clause when propagation alone finds it.
         proof: bytes = self._solver.prfile.read(room) + b"a\0"
-        if len(proof) > room:
+        if proof_weight(proof) > room:
             raise Undecided(f"the DRAT proof is over the limit of {room >> 20} MB")
         return proof
