@@ -149,6 +149,14 @@ class Space:
         return {name: Algebraic(v) if isinstance(v, Root) else v for name, v in zip(self.sorts, values)}
 
 
+def label_value(label: object) -> Value:
+    """The exact value of a typed label, such as 0.1, 1/3 or True. Raises InputError for other text."""
+    try:
+        return _value({"true": 1, "false": 0}.get(str(label).lower(), label), "real", "a label")
+    except ValueError as error:
+        raise InputError(f"the class has no label {str(label)[:80]!r}: {error}") from None
+
+
 def _value_text(value: Value) -> str:
     if isinstance(value, str):
         return _LONG_RUN.sub(lambda run: f"{run[0][0]}{{{len(run[0])}}}", value) or "''"

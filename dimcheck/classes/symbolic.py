@@ -17,7 +17,7 @@ from dimcheck.classes.formula import Value
 from dimcheck.classes.formula_parser import parse_formula
 from dimcheck.classes.formula_smt import define
 from dimcheck.classes.hints import MAX_HINTS, Hint
-from dimcheck.classes.labels import Label, as_label
+from dimcheck.classes.labels import Label
 from dimcheck.classes.space import Point, Space
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError, InternalFault, Undecided
@@ -132,7 +132,7 @@ class SymbolicClass:
         return self.label_for(self.formula({**instance, **concept}))
 
     def label_for(self, value: Value) -> Label:
-        """A value as a label: an int, a float that is exact, or text. Equal values get equal labels."""
+        """A value as a label: an int, a float that prints exactly, or text. Equal values get equal ones."""
         if isinstance(value, Algebraic):
             # A root has many polynomials, so the first spelling that was met stands for its value.
             if value not in self._irrational_labels:
@@ -142,8 +142,8 @@ class SymbolicClass:
             raise Undecided("a label has too many digits to write down")
         if value.denominator == 1:
             return int(value)
-        label = as_label(Fraction(value)) if abs(value) < 2**53 else None
-        return str(value) if label is None else label
+        is_exact = abs(value) < 2**53 and float(value) == value == Fraction(repr(float(value)))
+        return float(value) if is_exact else str(value)
 
     def restrict(self, instances: Iterable[Any], *, timeout: float | None = DEFAULT_TIMEOUT) -> ConceptClass:
         """The table of every labelling of these instances, each under the name of a concept that gives it.

@@ -46,12 +46,14 @@ def tree_through(H: SymbolicClass, instances: Sequence[Any], kind: Kind, shape: 
 
 
 def _find(problem: TreeProblem) -> Tree | None:
-    model = solve(problem.script)
-    return None if model is None else problem.tree(_rounded(problem.script, model))
+    model = rational_model(problem.script)
+    return None if model is None else problem.tree(model)
 
 
-def _rounded(script: Script, model: Model) -> Model:
-    """Trades irrational values for nearby fractions where it can, as those are checked without z3."""
+def rational_model(script: Script) -> Model | None:
+    """A model with nearby fractions for irrational values where they do, as those are checked without z3."""
+    if (model := solve(script)) is None:
+        return None
     script, tried = script.copy(), set()
     with suppress(Undecided), time_share(0.5, _ROUNDING_SECONDS):
         while names := [name for name, v in model.items() if isinstance(v, Root) and name not in tried]:

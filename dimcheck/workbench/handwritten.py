@@ -88,32 +88,41 @@ def sketches(parsed: Draft | Any) -> list[tuple[str | None, Witness]]:
     ]
 
 
-def _tabulated(H: SymbolicClass, draft: Draft) -> tuple[ConceptClass, Draft]:
-    """The class on the tree's instances, with its named concepts; and the tree in the table's names."""
+def _tabulated(H: SymbolicClass, draft: Draft, kind: Kind) -> tuple[ConceptClass, Draft]:
+    """The class on the tree's instances, or enough of it; and the tree in the table's names."""
+    from dimcheck.classes.space import label_value
+    from dimcheck.workbench.solved_leaves import solved_leaves
+
+    space = H.instance_space
     try:
-        exact = {
-            x: H.instance_space.name(H.instance_space.point(x)) for x in (*draft.asked, *(draft.order or ()))
-        }
-        instances = list(dict.fromkeys(exact[x] for x in draft.asked)) or [
-            H.instance_space.name(H.instance_space.some_point())
-        ]
+        draft = replace(
+            draft,
+            asked=tuple(space.name(space.point(x)) for x in draft.asked),
+            order=draft.order and tuple(space.name(space.point(x)) for x in draft.order),
+            labels=tuple(H.label_for(label_value(y)) for y in draft.labels),
+        )
+        instances = list(dict.fromkeys(draft.asked)) or [space.name(space.some_point())]
         rows: dict[str, Any] = {
             h: [H.label(h, x) for x in instances] for h in draft.concepts if h is not None
         }
     except InputError as error:
         raise Rejected(str(error)) from None
-    if None in draft.concepts:
+    if None in draft.concepts and H.formula.has_finite_range:
         table = H.restrict(instances, timeout=None)
         rows |= zip(table.concepts, table.rows())
-    order = draft.order and tuple(exact[x] for x in draft.order)
-    return ConceptClass(rows, instances), replace(
-        draft, asked=tuple(exact[x] for x in draft.asked), order=order
-    )
+    else:
+        tree = _regrouped(draft, kind)
+        if None in draft.concepts:
+            sequence = tree.instances if kind.indifferent else _order(draft, tree)
+            tree = replace(tree, concepts=tuple(solved_leaves(H, tree, sequence)))
+        check_tree(H, tree)  # The table below is too small to say why a path fails.
+        rows = {h: [H.label(h, x) for x in instances] for h in tree.concepts}
+    return ConceptClass(rows, instances), draft
 
 
 def _claims(source: ConceptClass | SymbolicClass, draft: Draft) -> list[Claim]:
     subject = _subject(draft)
-    H, draft = (source, draft) if isinstance(source, ConceptClass) else _tabulated(source, draft)
+    H, draft = (source, draft) if isinstance(source, ConceptClass) else _tabulated(source, draft, subject)
     subject.check_labels(lambda: source.is_binary)
     draft = _in_the_names_of(H, draft)
     opened = draft.as_tree((1,) * sum(draft.shape))
@@ -153,13 +162,7 @@ def _subject(draft: Draft) -> Kind:
 
 def _claim(H: ConceptClass, draft: Draft, kind: Kind, options: list[list[int]]) -> Claim:
     tree = _regrouped(draft, kind)
-    order = None
-    if kind.family == "branching" and draft.order is not None:
-        used = set(tree.instances)
-        order = tuple(x for typed in draft.order if (x := typed if typed in used else tidy(typed)) in used)
-        if sorted(order) != sorted(used):
-            wrong = next(instance for instance in tree.instances if order.count(instance) != 1)
-            raise Rejected(f"the order must list {wrong} once, as the tree asks it")
+    order = _order(draft, tree) if kind.family == "branching" else None
     if kind.indifferent or order is not None:
         try:
             if kind.indifferent:
@@ -174,6 +177,17 @@ def _claim(H: ConceptClass, draft: Draft, kind: Kind, options: list[list[int]]) 
     witness = build_tree(H, tree.shape, tree.instances, concepts, indifferent=kind.indifferent, order=order)
     check_witness(H, kind, witness)
     return Claim.found(kind.name, witness)
+
+
+def _order(draft: Draft, tree: Tree) -> tuple[str, ...] | None:
+    if draft.order is None:
+        return None
+    used = set(tree.instances)
+    order = tuple(x for typed in draft.order if (x := typed if typed in used else tidy(typed)) in used)
+    if sorted(order) != sorted(used):
+        wrong = next(instance for instance in tree.instances if order.count(instance) != 1)
+        raise Rejected(f"the order must list {wrong} once, as the tree asks it")
+    return order
 
 
 def _leaf_names(H: ConceptClass, draft: Draft, rows: list[int]) -> tuple[str, ...]:
