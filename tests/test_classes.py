@@ -187,3 +187,9 @@ def test_a_frame_read_from_a_class_file_is_that_class_or_is_refused():
     for saved in (text, ",concept,a,b\n0,f,0,*\n1,g,1,1\n"):
         H = ConceptClass(pd.read_csv(io.StringIO(saved), na_values=["*", "?"]))
         assert (H.concepts, H.instances, H.rows()) == (("f", "g"), ("a", "b"), [(0, None), (1, 1)])
+
+
+def test_restrict_takes_one_position_but_no_mask():
+    assert restrict("thresholds:n=3", 2).instances == ("x2",)
+    with pytest.raises(InputError, match="no instance True"):
+        restrict("thresholds:n=3", [True, False, True])

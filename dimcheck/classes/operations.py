@@ -86,7 +86,7 @@ def restrict(H: Any, instances: Iterable[Any]) -> ConceptClass:
         table: ConceptClass = H.restrict(instances)
         return table
     H = _finite(H)
-    given = [instances] if isinstance(instances, str) else instances
+    given = [instances] if isinstance(instances, str | int) else instances
     columns = list(dict.fromkeys(map(H.instance_index, given)))
     names = [H.instances[column] for column in columns]
     if isinstance(H.cells, SparseCells):

@@ -266,7 +266,7 @@ def _names(given: Iterable[Any] | None, count: int, role: str, prefix: str) -> t
 def _index(key: str | int, by_name: Mapping[str, int], count: int, role: str) -> int:
     if str(key) in by_name:
         return by_name[str(key)]
-    if isinstance(key, int | np.integer) and 0 <= key < count:
+    if isinstance(key, int | np.integer) and not isinstance(key, bool) and 0 <= key < count:
         return int(key)
     examples = ", ".join(name for name, _ in zip(by_name, range(3)))
     raise InputError(f"the class has no {role} {key!r}; its {role}s are named like {examples}")
