@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from dimcheck.structures.certificate import RATE_KINDS
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.result import Result
 
@@ -74,6 +75,9 @@ def results_text(summary: Mapping[str, Any], results: Sequence[Result], as_formu
 
 def certificate_text(summary: Mapping[str, Any], claims: Sequence[Claim], results: Sequence[Result]) -> str:
     """What a verified certificate proves, and what that rests on."""
+    from dimcheck.trichotomy.result import Rate
+
     lines = [f"  {claim}, by {basis_text(claim)}" for claim in claims]
-    proved = "; ".join(result.summary for result in results) or "the rates"
+    rates = [Rate.from_claims(name, claims) for name in RATE_KINDS if any(c.kind == name for c in claims)]
+    proved = "; ".join([*map(str, rates), *(result.summary for result in results)])
     return "\n".join([class_line(summary), *map(printable, [f"verified: {proved}", *lines])])

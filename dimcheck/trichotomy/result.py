@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NoReturn
 
 from dimcheck.errors import Undecided
 from dimcheck.structures.certificate import Certificate
-from dimcheck.structures.claim import RATES
+from dimcheck.structures.claim import RATES, Claim
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,14 @@ class Rate:
     at_most: str
     reasons: tuple[str, ...] = field(default=(), repr=False)
     """A sentence for each bound that needs one."""
+
+    @classmethod
+    def from_claims(cls, setting: str, claims: Sequence[Claim]) -> Rate:
+        """The best bounds that the claims state."""
+        own = [(claim.side, RATES.index(str(claim.value))) for claim in claims if claim.kind == setting]
+        least = max([rate for side, rate in own if side == "at_least"], default=0)
+        most = min([rate for side, rate in own if side == "at_most"], default=2)
+        return cls(setting, RATES[least], RATES[most])
 
     @property
     def decided(self) -> bool:
