@@ -60,7 +60,13 @@ def test_verdicts_are_proved_and_verify(name, cli, tmp_path):
         assert (run.json[setting]["at_least"], run.json[setting]["at_most"]) == (rate, rate)
     assert (run.status, run.json["infinite_littlestone_tree"], run.json["hint_failures"]) == (0, tree, [])
     assert name != "example-3-1" or run.json["infinite_lcll_tree"]
-    assert cli("verify", path, certificate).status == 0
+    run = cli("verify", path, certificate)
+    assert run.status == 0 and "verified: uniform rate = {}; universal rate = {}".format(*expected) in run.out
+
+
+def test_a_map_too_long_to_write_is_no_input_error():
+    result = dimcheck.classify(symbolic("x:nat", "a:nat", "x*1e-200 >= a*1e200"), timeout=3)
+    assert "log" in result.uniform.possible and result.universal.value == "constant"
 
 
 @pytest.mark.parametrize("name", [name for name in VERDICTS if not example(name).hints])
@@ -88,12 +94,14 @@ def test_renaming_shifting_and_rescaling_keep_the_verdict(name):
         ("x", "a b", "x == a or x == b", CONSTANT),
         ("x:int", "a:int", "(x + a) % 5", CONSTANT),
         ("x:nat", "a:nat", "x // 10 >= a + 55", LOG_CONSTANT),
+        ("x:nat", "a:nat", "3*x - 10**12 >= a", LOG_CONSTANT),
         ("x:int y:int", "a:int b:int", "x <= a and y <= b", LOG_CONSTANT),
         ("x:int", "a:int b:int", "(x > a) + (x > b)", LOG_CONSTANT),
         ("p:word", "w:word", "len(p) < len(w)", LOG_CONSTANT),
         ("x y z", "a b c d", "a*x + b*y + c*z >= d", LOG),
         ("x y", "a b r", "abs(x - a) + abs(y - b) < r", LOG),
         ("x y", "a b", "(x - a)**2 + (y - b)**2 <= 2", LOG),
+        ("x y", "a b", "(x - a)**2 + (y - b)**2 <= 1000000", LOG),
         ("x", "a b c d", "a <= x <= b or c <= x <= d", LOG),
     ],
 )

@@ -17,14 +17,21 @@ from dimcheck.classes.formula_smt import NO_BITS, Terms, converted, define
 from dimcheck.classes.hints import pattern_named
 from dimcheck.classes.space import Space
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.errors import Rejected
+from dimcheck.errors import InputError, Rejected
 from dimcheck.runtime.smt import Model, Root, Script, call, joined, numeral, solve
 
 Arguments = tuple[Fraction | int, ...]
 Pair = tuple[Arguments, Arguments]
 
 _MOST_CANDIDATES = 25
-_NEAR, _FAR = Fraction(1, 8), 10**15
+_NEAR = Fraction(1, 8)
+
+
+def outweighing(H: SymbolicClass) -> int:
+    """A number that outweighs the shifts and scales in the class's formulas."""
+    formulas = [H.formula, *[space.where for space in H.spaces if space.where]]
+    numbers = {step.value for f in formulas for step in f.steps if step.operation == "constant"}
+    return int(1 + sum(max(abs(number.numerator), number.denominator) for number in numbers)) ** 2 + 3
 
 
 def _both_ways(*pairs: Pair) -> list[Pair]:
@@ -54,9 +61,10 @@ class AffineSearch:
 
     In a label with products, it is the linear factors whose coefficients are small, not the variables'.
     That leaves finitely many linear problems, and the same ones however the variables are shifted or scaled.
+    With `any_unit` they are small multiples of one unknown, which suits discs that must be tiny or huge.
     """
 
-    def __init__(self, H: SymbolicClass, pattern: str, largest: int | None) -> None:
+    def __init__(self, H: SymbolicClass, pattern: str, largest: int | None, any_unit: bool = False) -> None:
         self._H, self._pattern, self._script = H, pattern_named(pattern), Script()
         self._sources = self._pattern.instances, self._pattern.concepts
         self._formula, factors = (H.formula, {}) if largest is None else _without_factors(H.formula)
@@ -67,16 +75,20 @@ class AffineSearch:
             for variable in target.sorts:
                 self._declare(variable, len(source.sorts), None if factors else largest)
         self._factors = {n: define(self._script, n, factor, H.sorts.items()) for n, factor in factors.items()}
-        for name in factors:
-            self._declare(name, len(self._pattern.arguments), largest)
+        if any_unit:
+            self._script.require(f"(> {self._script.declare('unit', 'Real')} 0)")
+        for name, factor in factors.items():
+            self._declare(name, len(self._pattern.arguments), largest, any_unit and factor.sort == "real")
         sort = define(self._script, "label", self._formula, self._sorts.items())
         self._labels = [self._script.declare(f"y{bit}", sort) for bit in (0, 1)]
         self._script.require(call("distinct", *self._labels))
         diagonal, pairs = _START[pattern]
         self._reaches_far = largest is None and pattern == "naturals"
+        self._widest = max(10**9, outweighing(H))
         if self._reaches_far:
             # A wrong slope can hide behind a large constant term, unless some points are out of its reach.
-            pairs = [*pairs, *_both_ways(((0,), (_FAR,)), ((_FAR - 1,), (_FAR,)))]
+            far = self._widest**2
+            pairs = [*pairs, *_both_ways(((0,), (far,)), ((far - 1,), (far,)))]
         for pair in pairs:
             self._fit(*pair)
         if largest is None or factors:
@@ -90,6 +102,8 @@ class AffineSearch:
                 break
             try:
                 check_hint(self._H, hint := self._H.hint(self._document(model)))
+            except InputError:  # A coefficient has more digits than a formula may hold.
+                break
             except Counterexample as failure:
                 points = {name: tuple(point.values()) for name, point in failure.points.items()}
                 self._candidates += 1
@@ -103,7 +117,7 @@ class AffineSearch:
     def _candidate(self) -> Model | None:
         if not self._reaches_far:
             return solve(self._script)
-        for bound in (100, _FAR // 10**6):
+        for bound in (100, self._widest):
             script = self._script.copy()
             script.require(*[f"(<= (- {bound}) {c} {bound})" for c in chain(*self._coefficients.values())])
             if (model := solve(script)) is not None:
@@ -113,13 +127,14 @@ class AffineSearch:
     def _smt_sort(self, variable: str) -> str:
         return "Real" if self._sorts[variable] == "real" else "Int"
 
-    def _declare(self, variable: str, arguments: int, largest: int | None) -> None:
+    def _declare(self, variable: str, arguments: int, largest: int | None, in_units: bool = False) -> None:
         """The constant term, then a coefficient for each argument. An integer cannot follow a real."""
         sort, prefix = self._smt_sort(variable), f"c{len(self._coefficients)}"
         count = 1 + arguments * (sort == "Real" or self._pattern.name != "dense")
         self._coefficients[variable] = [self._script.declare(f"{prefix}.{i}", sort) for i in range(count)]
         if largest is not None:
             small = [numeral(value, sort) for value in range(-largest, largest + 1)]
+            small = [f"(* {value} unit)" for value in small] if in_units else small
             for name in self._coefficients[variable]:
                 self._script.require(call("or", *[f"(= {name} {value})" for value in small]))
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from dimcheck.checker.rules import RULES, Evidence, check_rule
+from dimcheck.checker.rules import RULES, Evidence, check_rule, conclusions
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import EngineDied, InternalFault, OutOfTime, Rejected, Undecided
 from dimcheck.runtime.deadline import time_left, time_share
 from dimcheck.runtime.progress import report
 from dimcheck.structures.claim import RATES
-from dimcheck.trichotomy.affine import AffineSearch
+from dimcheck.trichotomy.affine import AffineSearch, outweighing
+from dimcheck.trichotomy.result import Rate
 
 FIRST_TURN_SECONDS = 0.3
 TURN_GROWTH = 4
@@ -42,8 +43,8 @@ def attempts(H: SymbolicClass) -> Iterator[Attempt]:
     def direct(rule: str, ladder: str, is_hint: bool = False, /, **details: Any) -> Attempt:
         return Attempt(rule, partial(checked, {"rule": rule, **details}), ladder, is_hint)
 
-    def search(rule: str, pattern: str, largest: int | None) -> Attempt:
-        searcher = cache(partial(AffineSearch, H, pattern, largest))
+    def search(rule: str, pattern: str, largest: int | None, any_unit: bool = False) -> Attempt:
+        searcher = cache(partial(AffineSearch, H, pattern, largest, any_unit))
         return Attempt(rule, lambda: searcher()(), pattern)
 
     yield from (direct(rule, rule) for rule in "CD")
@@ -52,7 +53,10 @@ def attempts(H: SymbolicClass) -> Iterator[Attempt]:
     reals = [name for name, sort in H.formula.variables.items() if sort == "real"]
     sizes = (1, None, 3)
     if all(space.sorts.keys() & reals for space in H.spaces):
-        yield from (search("F", "dense", largest) for largest in sizes)
+        for largest in sizes:
+            yield search("F", "dense", largest)
+            if largest == 1 and not H.formula.is_linear:
+                yield search("F", "dense", largest, any_unit=True)
     yield from (search("G", "naturals", largest) for largest in sizes)
     # z3 is often faster without a condition that is not linear.
     awkward = any(space.where and not space.where.is_linear for space in H.spaces)
@@ -62,16 +66,9 @@ def attempts(H: SymbolicClass) -> Iterator[Attempt]:
                 yield direct(rule, f"{kind} {relaxed}", kind=kind, depth=depth, **relaxed)
         if "real" not in H.sorts.values():
             for depth in (2, 3, 4):
-                yield direct("E", f"sparse top {relaxed}", depth=depth, factor=_factor(H), **relaxed)
+                yield direct("E", f"sparse top {relaxed}", depth=depth, factor=outweighing(H), **relaxed)
     if not H.formula.is_linear and not reals:
         yield search("F", "fractions", 1)
-
-
-def _factor(H: SymbolicClass) -> int:
-    """A factor for rule E that outweighs the shifts and scales in the class's formulas."""
-    formulas = [H.formula, *[space.where for space in H.spaces if space.where]]
-    numbers = {step.value for f in formulas for step in f.steps if step.operation == "constant"}
-    return int(1 + sum(max(abs(number.numerator), number.denominator) for number in numbers)) ** 2 + 3
 
 
 class Prover:
@@ -92,14 +89,11 @@ class Prover:
 
     def bounds(self, setting: str) -> tuple[str, str]:
         """The least and the greatest rate that is still possible."""
-        rules = [RULES[evidence["rule"]] for evidence in self.proved]
-        rates = [(rule.side, RATES.index(rule.rate)) for rule in rules if setting in rule.settings]
-        least = max([rate for side, rate in rates if side == "at_least"], default=0)
-        most = min([rate for side, rate in rates if side == "at_most"], default=2)
-        if least > most:
+        rate = Rate.from_claims(setting, [c for evidence in self.proved for c in conclusions(evidence)])
+        if not rate.possible:
             letters = ", ".join(evidence["rule"] for evidence in self.proved)
             raise InternalFault(f"the rules {letters} contradict each other on the {setting} rate")
-        return RATES[least], RATES[most]
+        return rate.at_least, rate.at_most
 
     def narrows(self, attempt: Attempt) -> bool:
         """Whether the attempt can still succeed, and would then tighten a bound."""
