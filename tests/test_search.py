@@ -9,7 +9,7 @@ import pytest
 import dimcheck
 from dimcheck.checker.claims import check_claims
 from dimcheck.classes.cells import SparseCells
-from dimcheck.engines import search, tasks
+from dimcheck.engines import auto, search, tasks
 from dimcheck.engines.bisection import greedy_tree
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.kernels import basics
@@ -210,3 +210,15 @@ def test_minority_counts_agree_with_the_definition():
         H = dimcheck.ConceptClass(brute.random_rows(seed))
         sizes = [[len(part) for part in brute.split(H.rows(), x)] for x in range(len(H.instances))]
         assert minority_counts(H.cells).tolist() == [sum(s) - max(s, default=0) for s in sizes]
+
+
+@pytest.mark.parametrize("name", ["littlestone", "branching"])
+def test_other_kinds_lend_true_witnesses(name):
+    lent = 0
+    for seed in range(100):
+        H = dimcheck.ConceptClass(brute.random_rows(seed, most_concepts=20))
+        for result in dimcheck.depths(H).values():
+            if tree := auto.borrowed_witness(H, kind_named(name), 1, [result.witness]):
+                check_claims(H, [Claim.found(name, tree)])
+                lent += 1
+    assert lent > 40

@@ -47,7 +47,7 @@ def command(
         if output is not None:
             check_writable(output, sparing=source)
         if plot is not None:
-            check_plot(plot)
+            check_plot(plot, source)
         H = run.load(source, **reader_options)
         if plot is not None and not isinstance(H, ConceptClass):
             raise click.UsageError("--plot draws the curve of a finite class, and this one is symbolic")

@@ -100,7 +100,7 @@ def command(
         from dimcheck.render.transcripts import play_text, plot_play
 
         if plot is not None:
-            check_plot(plot)
+            check_plot(plot, source, given["tree"], given["sequence"], given["process"])
         if "human" in names:
             run.stop_progress()
         players = [name if name in LEARNERS else _Guest(name, run) for name in names]

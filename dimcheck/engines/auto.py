@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.engines import search
@@ -12,6 +12,7 @@ from dimcheck.runtime.deadline import check_time, time_share
 from dimcheck.structures.bounds import implied_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import KINDS, Kind
+from dimcheck.structures.witness import Tree, build_tree
 
 _SEARCH_SHARE = 0.8
 
@@ -38,6 +39,23 @@ def easier_questions(kind: Kind, depth: int, binary: bool) -> Iterator[tuple[Kin
             ]
             if enough := [bound for bound, implied in bounds if implied is not None and implied < depth]:
                 yield other, max(enough) + 1
+
+
+def borrowed_witness(H: ConceptClass, kind: Kind, depth: int, trees: Iterable[Tree]) -> Tree | None:
+    """A witness deeper than `depth`, made of another kind's tree by opening its blocks.
+
+    Any tree gives a Littlestone tree, and one whose instances form a single sequence a `branching` witness.
+    """
+    if kind.name == "branching":
+        trees = (tree for tree in trees if tree.rows is not None or len(tree.shape) == 1)
+    elif kind.name != "littlestone":
+        return None
+    tree = max(trees, key=lambda tree: tree.levels, default=None)
+    if tree is None or tree.levels <= depth:
+        return None
+    asked = [tree.instance_at(fork) for fork in range(1, len(tree.concepts))]
+    order = tree.sequence if kind.name == "branching" else None
+    return build_tree(H, (1,) * tree.levels, asked, tree.concepts, order=order)
 
 
 def decide_fully(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:

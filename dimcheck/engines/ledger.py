@@ -18,7 +18,7 @@ from dimcheck.structures.bounds import counting_bound, implied_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import KINDS, Kind
 from dimcheck.structures.result import Result
-from dimcheck.structures.witness import Witness, build_set, build_tree
+from dimcheck.structures.witness import Tree, Witness, build_set, build_tree
 
 _FIRST_LOOK_SECONDS = 1.0
 _EASIER_SECONDS = 5.0
@@ -127,12 +127,15 @@ class Ledger:
             self._descend(kind)
 
     def _descend(self, kind: Kind) -> None:
-        """Lowers the upper bound from above, where refutations are easy."""
+        """Narrows the bounds of a kind that is stuck: from other kinds, and from above, which is easy."""
         with suppress(Undecided, EngineDied), time_share(1, _DESCENT_SECONDS):
-            easiest = KINDS["littlestone"]
-            if self.settings.backend == "auto" and easiest != kind and kind.name != "graph":
-                with time_share(0.5):
-                    self._climb(Goal(easiest))
+            if self.settings.backend == "auto":
+                known_trees = [claim.witness for claim in self.claims if isinstance(claim.witness, Tree)]
+                if tree := auto.borrowed_witness(self.H, kind, self.result(kind).lower, known_trees):
+                    self._record(kind, Claim.found(kind.name, tree))
+                if kind.name not in ("littlestone", "graph"):
+                    with time_share(0.5):
+                        self._climb(Goal(KINDS["littlestone"]))
             while (known := self.result(kind)).upper is not None and known.upper > known.lower + 1:
                 self._ask(kind, known.upper)
 

@@ -29,14 +29,17 @@ def target_machine() -> Any:
     )
 
 
-def compile_kernel(entry: FunctionType) -> bytes:
-    """Object code for this processor. It rebinds the kernels' globals, so it needs a process of its own."""
+def compile_kernel(entry: FunctionType, portable: bool = False) -> bytes:
+    """Object code for this processor. It rebinds the kernels' globals, so it needs a process of its own.
+
+    `portable` does without x86's bit-moving instructions, as other processors must.
+    """
     # numba would optimise every function again in each of its callers; once at the end is enough.
     os.environ.update(NUMBA_OPT="0", NUMBA_DISABLE_JIT="0", NUMBA_BOUNDSCHECK="0")
     import llvmlite.binding as llvm
     import numba
 
-    compiled = _instructions()
+    compiled = _instructions(portable)
     _compile_callees(entry, compiled)
     wrapper = numba.cfunc(_signature(entry), error_model="numpy", _nrt=False)(entry)
     module = llvm.parse_assembly(_without_python(wrapper.inspect_llvm()))
@@ -99,7 +102,7 @@ def _compile_callees(function: FunctionType, compiled: dict[FunctionType, Any]) 
             compiled[callee].disable_compile()
 
 
-def _instructions() -> dict[Any, Any]:
+def _instructions(portable: bool) -> dict[Any, Any]:
     """The machine's own form of each function in `runtime.words` that has one."""
     import llvmlite.binding as llvm
     from llvmlite import ir
@@ -110,6 +113,25 @@ def _instructions() -> dict[Any, Any]:
     def mix(builder: Any, left: Any, right: Any) -> Any:
         product = builder.mul(builder.zext(left, wide), builder.zext(right, wide))
         return builder.trunc(builder.xor(product, builder.lshr(product, wide(64))), word)
+
+    def move_bits(builder: Any, gather: bool, value: Any, mask: Any) -> Any:
+        """Each one of the mask moves down by the number of zeros below it, one binary digit a round."""
+        zeros_below, left, rounds = builder.shl(builder.not_(mask), word(1)), mask, []
+        for digit in range(6):
+            is_odd = zeros_below
+            for span in range(6):
+                is_odd = builder.xor(is_odd, builder.shl(is_odd, word(1 << span)))
+            moving = builder.and_(is_odd, left)
+            left = builder.or_(builder.xor(left, moving), builder.lshr(moving, word(1 << digit)))
+            zeros_below = builder.and_(zeros_below, builder.not_(is_odd))
+            rounds.append((moving, word(1 << digit)))
+        value = builder.and_(value, mask if gather else left)
+        for moving, by in rounds if gather else reversed(rounds):
+            moved = builder.and_(value, moving if gather else builder.lshr(moving, by))
+            value = builder.or_(
+                builder.xor(value, moved), (builder.lshr if gather else builder.shl)(moved, by)
+            )
+        return value
 
     def calling(name: str) -> Callable[..., Any]:
         form = ir.FunctionType(word, [word, word])
@@ -130,9 +152,12 @@ def _instructions() -> dict[Any, Any]:
             builder.gep(buffer, [at]), "monotonic", 8
         ),
     }
-    if llvm.get_host_cpu_features().get("bmi2"):
+    if not portable and llvm.get_host_cpu_features().get("bmi2"):
         emitters[words.extract_bits] = calling("llvm.x86.bmi.pext.64")
         emitters[words.deposit_bits] = calling("llvm.x86.bmi.pdep.64")
+    else:
+        emitters[words.extract_bits] = lambda builder, *values: move_bits(builder, True, *values)
+        emitters[words.deposit_bits] = lambda builder, *values: move_bits(builder, False, *values)
 
     def instruction(function: FunctionType, emit: Callable[..., Any]) -> Any:
         typed = _signature(function), lambda context, builder, signature, values: emit(builder, *values)

@@ -8,6 +8,7 @@ kernels may not call each other. Its arguments are annotated as `int`, `Words` o
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import TypeAlias
 
 Words: TypeAlias = "memoryview[int]"
@@ -63,21 +64,11 @@ def read_shared(buffer: Words, index: int) -> int:
 
 def extract_bits(word: int, mask: int) -> int:
     """The bits of `word` at the ones of `mask`, moved down next to each other."""
-    packed = at = 0
-    while mask:
-        low = lowest_bit(mask)
-        packed |= shift_left(word >> low & 1, at)
-        mask ^= shift_left(1, low)
-        at += 1
-    return packed
+    kept = compress(f"{word & _ALL:064b}", f"{mask & _ALL:064b}".encode().replace(b"0", b"\0"))
+    return _signed(int("".join(kept) or "0", 2))
 
 
 def deposit_bits(word: int, mask: int) -> int:
     """The low bits of `word`, spread out to the ones of `mask`."""
-    spread = 0
-    while mask:
-        low = lowest_bit(mask)
-        spread |= shift_left(word & 1, low)
-        mask ^= shift_left(1, low)
-        word >>= 1
-    return spread
+    spread = f"{mask & _ALL:b}".replace("1", "%s")
+    return _signed(int(spread % tuple(f"{word & _ALL:064b}"[64 - popcount(mask) :]), 2))
