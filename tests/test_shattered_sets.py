@@ -5,6 +5,7 @@ import zlib
 from dataclasses import replace
 
 import brute
+import numpy as np
 import pytest
 
 import dimcheck
@@ -134,3 +135,14 @@ def test_a_method_serves_only_the_kinds_it_bounds():
     ):
         with pytest.raises(Rejected, match="does not bound"):
             check_claims(H, [claim])
+
+
+def test_peeling_keeps_lines_apart_when_patterns_die_out():
+    cube = [(x, y, z) for x in (0, 4) for y in (0, 1) for z in (0, 2)]
+    strays = [(x, y, 1) for x in (0, 4) for y in (0, 2)] + [(x, 0, z) for x in (1, 2, 3) for z in range(4)]
+    H = ConceptClass(sorted([*cube, *strays, (1, 2, 0), (2, 2, 0)]))
+    prospect = peeling.Prospect.at_start(H, 3)
+    for others in ([False, True, True], [False, True]):
+        prospect = prospect.choosing(0, np.array(others))
+    assert [H.rows()[row] for row in prospect.rows[prospect.cells[0] > 0]] == cube
+    assert dimcheck.depth(H, "ds").value == 3

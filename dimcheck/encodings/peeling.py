@@ -37,7 +37,8 @@ class Prospect:
     pattern: Ints
     """The number of each row's pattern on the chosen columns."""
     lines: Ints
-    """By chosen column and pattern: a number shared by the patterns that differ at that column alone."""
+    """By chosen column and pattern: a number shared by the patterns that differ at that column alone.
+    It is below the number of patterns."""
 
     @classmethod
     def at_start(cls, H: ConceptClass, size: int) -> Prospect:
@@ -56,7 +57,8 @@ class Prospect:
         distinct = _first_of_each(pattern, cells[:, rows])
         rows, pattern = rows[distinct], pattern[distinct]
         before, label = np.divmod(patterns, span)
-        lines = np.array([*(_numbered(line[before] * span + label)[1] for line in self.lines), before])
+        keys = (*(line[before] * span + label for line in self.lines), before)
+        lines = np.array([_numbered(key)[1] for key in keys])
         chosen = (*self.chosen, int(self.candidates[index]))
         narrowed = self.candidates[others], self.rows[rows], cells[:, rows]
         return Prospect(self.wanted - 1, chosen, *narrowed, pattern, lines)._peeled()
