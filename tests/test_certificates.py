@@ -9,12 +9,17 @@ import numpy as np
 import pytest
 
 import dimcheck
-from dimcheck.checker import cases
+from dimcheck.api.certificates import save_unless_weaker
+from dimcheck.checker import block_cases, cases
+from dimcheck.checker.witnesses import check_witness
 from dimcheck.engines import search
 from dimcheck.engines.engine import Settings
+from dimcheck.errors import OutOfTime
+from dimcheck.runtime.deadline import time_limit
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import pack, unpack
 from dimcheck.structures.kinds import TREE_KINDS, kind_named
+from dimcheck.structures.witness import build_set
 
 PROOFS = [
     ("intervals:n=12", "littlestone"),
@@ -249,3 +254,89 @@ def test_the_class_file_is_never_overwritten(cli, tmp_path):
     path.write_text("[[0], [1]]")
     assert cli("certify", path, "--kind", "lcl", "-o", path).status == 2
     assert path.read_text() == "[[0], [1]]"
+
+
+def with_claims(H, *claims):
+    return {**dimcheck.certify(H, "lcl", at_least=0).to_json(), "claims": list(claims)}
+
+
+@pytest.mark.parametrize(
+    ("listed", "lemmas", "problem"),
+    [
+        ([0, 0] * 3, [], "listed twice"),
+        ([n for depth in range(9) for n in (depth, 0)], [], "impossible depth"),
+        ([], [n for x in range(5) for n in (2, 0, x, 0, x, 0)], "more than 3 lemmas"),
+    ],
+)
+def test_a_padded_case_analysis_is_refused(listed, lemmas, problem, monkeypatch):
+    monkeypatch.setattr(block_cases, "_MOST_LEMMAS", 3)
+    H = dimcheck.load("cube:n=5")
+    evidence = {"version": 1, "reduced": False, "cases": packed(listed), "lemmas": packed(lemmas)}
+    claim = {"kind": "shape:2,1", "at_most": 1, "basis": "cases", "evidence": evidence}
+    with pytest.raises(dimcheck.InputError, match=problem):
+        dimcheck.verify(H, with_claims(H, claim))
+
+
+@pytest.mark.parametrize("kind", ["lcl", "branching"])
+def test_a_class_too_large_for_the_checker_is_undecided(kind):
+    H = dimcheck.ConceptClass(np.arange(50_000)[:, None] >> np.arange(2))
+    evidence = {"version": 1, "reduced": False, "cases": packed([]), "lemmas": packed([])}
+    with pytest.raises(dimcheck.Undecided, match="too many concepts times labels"):
+        cases.check_refutation(H, kind_named(kind), 2, evidence)
+
+
+def test_too_many_claims_or_entries_are_refused(tmp_path):
+    H, path = dimcheck.load("cube:n=2"), tmp_path / "c.json"
+    with pytest.raises(dimcheck.InputError, match="5,000 claims"):
+        dimcheck.verify(H, with_claims(H, *[{"kind": "lcl", "at_most": 2, "basis": "counting"}] * 5001))
+    path.write_text('{"claims": [' + "{}," * 5_000_000 + "{}]}")
+    with pytest.raises(dimcheck.InputError, match="memory for its entries"):
+        dimcheck.verify(H, path)
+
+
+def test_a_large_witness_obeys_the_deadline():
+    H, kind = dimcheck.load("cube:n=1"), kind_named("ds")
+    small, large = (build_set(H, H.instances, H.concepts * copies) for copies in (1, 5000))
+    with time_limit(None) as deadline:
+        deadline.cancel()
+        check_witness(H, kind, small)
+        with pytest.raises(OutOfTime):
+            check_witness(H, kind, large)
+
+
+def test_a_false_stronger_certificate_is_replaced_even_when_time_is_up(tmp_path, monkeypatch):
+    monkeypatch.setattr("dimcheck.api.certificates._GRACE_SECONDS", 60)
+    path, (H, document) = tmp_path / "c.json", certified("intervals:n=5", "littlestone")
+    true = dimcheck.verify(H, document)
+    document["claims"][-1]["at_most"] -= 1
+    path.write_text(json.dumps(document))
+    with time_limit(None) as deadline:
+        deadline.cancel()
+        assert save_unless_weaker(H, true, path) is true
+
+
+def test_packed_evidence_is_unpacked_up_to_a_limit():
+    data = random.Random(0).randbytes(100_000)
+    assert unpack({"proof": pack(data)}, "proof", len(data)) == data
+    with pytest.raises(dimcheck.InputError, match="unpacks to more than"):
+        unpack({"proof": pack(data)}, "proof", len(data) - 1)
+
+
+def test_the_hint_about_another_class_stays_short():
+    H, document = certified("cube:n=2", "lcl")
+    with pytest.raises(dimcheck.Rejected) as rejection:
+        dimcheck.verify(H, {**document, "class_hash": "", "class": {"a" * 999: 1, "b": "?" * 999}})
+    assert len(str(rejection.value)) < 300
+
+
+def test_verify_does_not_ignore_a_kind(cli, tmp_path):
+    path = tmp_path / "c.json"
+    cli("certify", "cube:n=2", "--kind", "lcl", "-o", path)
+    runs = [cli("verify", "cube:n=2", path, "--kind", kind) for kind in ("lcl", "littlestone", "nonsense")]
+    assert [run.status for run in runs] == [0, 1, 2]
+
+
+@pytest.mark.parametrize("depth", [1.5, "2", -1])
+def test_a_depth_is_a_whole_number(depth):
+    with pytest.raises(dimcheck.InputError, match="whole number"):
+        dimcheck.certify("cube:n=3", "lcl", at_least=depth)

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 from dimcheck.api.sources import Source, as_class, ledger_for
@@ -14,7 +15,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.engines.engine import Settings
 from dimcheck.engines.ledger import Goal
 from dimcheck.errors import InputError, Rejected, Undecided
-from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, grace, time_limit
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.certificate import RATE_KINDS, Certificate, read_evidence
 from dimcheck.structures.claim import Claim
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
 
 Evidence = Certificate | Mapping[str, Any] | PathLike
+
+_GRACE_SECONDS = 0.3
 
 
 def certify(
@@ -86,16 +89,19 @@ def verify(
     by default the kind of the certificate's last claim.
     """
     _check_depths(exactly, at_least, at_most)
+    subject = kind_named(kind).name if kind else None
     with time_limit(timeout):
         concepts = as_class(H)
         verified = _as_certificate(concepts, certificate)
         if verified.class_hash != concepts.digest:
             raise Rejected(f"the certificate belongs to another class{_reading_hint(concepts, verified)}")
         _check(concepts, verified.claims)
+    if subject and subject not in verified.kinds:
+        raise Rejected(f"the certificate says nothing about {subject}", verified)
     asked = [(exactly, exactly, "="), (at_least, None, ">="), (None, at_most, "<=")]
     for least, most, sign in asked:
         if (least, most) != (None, None):
-            result = verified.result(kind_named(kind).name if kind else None)
+            result = verified.result(subject)
             if result.kind in RATE_KINDS:
                 raise InputError("the certificate is of rates; name the kind whose depth is meant")
             if not result.settles(least, most):
@@ -112,7 +118,7 @@ def save_unless_weaker(H: Source, certificate: Certificate, path: PathLike) -> C
     with suppress(InputError, Rejected):
         old = Certificate.load(path) if os.path.isfile(path) else certificate
         if old.class_hash == certificate.class_hash and old.improves_on(certificate):
-            with suppress(Undecided):
+            with suppress(Undecided), grace(_GRACE_SECONDS):
                 verify(H, old, timeout=None)
             certificate = old.joined(certificate)
     certificate.save(path)
@@ -120,8 +126,8 @@ def save_unless_weaker(H: Source, certificate: Certificate, path: PathLike) -> C
 
 
 def _check_depths(*depths: int | None) -> None:
-    if any(depth is not None and depth < 0 for depth in depths):
-        raise InputError("a depth is 0 or more")
+    if not all(depth is None or (isinstance(depth, Integral) and depth >= 0) for depth in depths):
+        raise InputError("a depth is a whole number, 0 or more")
 
 
 def _check(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> None:
@@ -148,7 +154,7 @@ def _as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Cert
 def _reading_hint(H: ConceptClass | SymbolicClass, certificate: Certificate) -> str:
     now = H.summary()
     changes = [
-        f"{key.replace('_', ' ')} {json.dumps(then)} there and {json.dumps(now.get(key))} here"
+        f"{key.replace('_', ' '):.40} {json.dumps(then):.40} there and {json.dumps(now.get(key))} here"
         for key, then in certificate.reading.items()
         if now.get(key) != then and key.isidentifier()
     ]

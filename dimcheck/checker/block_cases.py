@@ -9,13 +9,12 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from functools import cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from dimcheck.checker.case_forest import Census, Forest, label_sets, members, read_forest
+from dimcheck.checker.case_forest import Census, Forest, cached_label_sets, members, read_forest
 from dimcheck.classes.cells import UNDEFINED, Cells, SparseCells
 from dimcheck.errors import Rejected
 from dimcheck.runtime.deadline import check_time
@@ -23,37 +22,41 @@ from dimcheck.structures.fields import malformed
 from dimcheck.structures.reduction import minority_counts
 from dimcheck.structures.shape import Shape
 
+_MOST_LEMMAS = 2**23
+
 Span = tuple[int, int]
 Branches = int | list[Any]
 """A version space, or the branches of a fork that could still be used."""
 
 
 def check_plain_cases(cells: Cells, shape: Shape, cases: memoryview[int], lemmas: memoryview[int]) -> None:
-    analysis = _Analysis(cells, shape)
-    analysis.read_lemmas(lemmas)
+    analysis = _Analysis(cells, shape, lemmas)
+    analysis.read_lemmas()
     analysis.check_lemma(analysis.all_rows, 0, cases, analysis.columns)
 
 
 class _Analysis:
-    def __init__(self, cells: Cells, shape: Shape) -> None:
+    def __init__(self, cells: Cells, shape: Shape, lemmas: memoryview[int]) -> None:
         self.height, self.width = cells.shape
         self.all_rows = (1 << self.height) - 1
         self.levels = sum(shape)
         self.block_at = dict(zip(accumulate(shape, initial=0), shape))
         self.columns: list[int] = np.flatnonzero(minority_counts(cells)).tolist()
-        self.sets = cache(lambda column: label_sets(cells, column))
+        self.sets = cached_label_sets(cells)
         sparse = isinstance(cells, SparseCells)
         self.census = None if sparse or cells.codes.max(initial=0) < 2 else Census(cells)
         self.is_total = sparse or UNDEFINED not in cells.codes
-        self.unchecked: dict[tuple[int, bytes], memoryview[int]] = {}
-        self.checked: set[tuple[int, bytes]] = set()
+        self.lemmas = lemmas
+        self.unchecked: dict[bytes, int] = {}
+        """Where each lemma starts."""
+        self.checked: set[bytes] = set()
 
-    def key(self, rows: int, level: int) -> tuple[int, bytes]:
-        packed = rows.to_bytes((rows.bit_length() + 7) // 8, "little")
-        return level, packed if len(packed) < 32 else hashlib.sha256(packed).digest()
+    def key(self, rows: int, level: int) -> bytes:
+        packed = (rows << 8 | level).to_bytes((rows.bit_length() + 15) // 8, "little")
+        return packed if len(packed) < 32 else hashlib.sha256(packed).digest()
 
-    def read_lemmas(self, numbers: memoryview[int]) -> None:
-        at = 0
+    def read_lemmas(self) -> None:
+        numbers, at = self.lemmas, 0
         while at < len(numbers):
             check_time()
             level, count = numbers[at], numbers[at + 1] if at + 1 < len(numbers) else -1
@@ -65,8 +68,10 @@ class _Analysis:
                 if not (0 <= column < self.width and 0 <= code < len(sets := self.sets(column))):
                     raise malformed("a lemma names a column or label that does not exist")
                 rows &= sets[code]
+            self.unchecked[self.key(rows, level)] = at
+            if len(self.unchecked) > _MOST_LEMMAS:
+                raise malformed(f"it has more than {_MOST_LEMMAS:,} lemmas")
             at = cases + 2 * count
-            self.unchecked[self.key(rows, level)] = numbers[cases:at]
 
     def check_lemma(self, rows: int, level: int, cases: memoryview[int], columns: list[int]) -> None:
         """`columns` holds every column that splits the rows."""
@@ -103,7 +108,9 @@ class _Analysis:
         if not block:
             key = self.key(rows, level)
             if key in self.unchecked:
-                self.check_lemma(rows, level, self.unchecked.pop(key), columns)
+                at = self.unchecked.pop(key)
+                cases = self.lemmas[at + 2 + 2 * level :][: 2 * self.lemmas[at + 1]]
+                self.check_lemma(rows, level, cases, columns)
                 self.checked.add(key)
             return key in self.checked
         need = 1 << (self.levels - level - 1)
@@ -143,7 +150,7 @@ class _Walk:
         """
         check_time()
         left, need = self.block - len(chosen), self.need(chosen)
-        cases = list(self.forest.cases(span))
+        cases = list(self.forest.cases(span).items())
         listed = [column for column, _ in cases]
         unlisted = list(set(pool).difference(listed)) if cases else pool
         harmless = 0 if cases else left - 1
@@ -164,7 +171,7 @@ class _Walk:
     def sequences(self, census: Census, branches: Branches, chosen: list[int], span: Span) -> None:
         """Multiclass blocks that start with the chosen columns. Every possible next column is listed."""
         check_time()
-        need, cases = self.need(chosen), dict(self.forest.cases(span))
+        need, cases = self.need(chosen), self.forest.cases(span)
         for column in members(_possible(census, branches, need)):
             if column not in cases:
                 raise Rejected(f"a case at level {self.level} is missing: columns {[*chosen, column]}")

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from dimcheck.classes.cells import Cells, SparseCells
+from dimcheck.errors import Undecided
 from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.fields import malformed
+
+_MOST_BITS = 2**31
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,16 @@ class Forest:
     def everything(self) -> tuple[int, int]:
         return 0, len(self.columns)
 
-    def cases(self, span: tuple[int, int]) -> Iterator[tuple[int, tuple[int, int]]]:
+    def cases(self, span: tuple[int, int]) -> dict[int, tuple[int, int]]:
         """The column of each topmost case in the span, with the span of its descendants."""
         at, stop = span
+        cases = {}
         while at < stop:
-            yield self.columns[at], (at + 1, self.ends[at])
+            if self.columns[at] in cases:
+                raise malformed("a case is listed twice")
+            cases[self.columns[at]] = at + 1, self.ends[at]
             at = self.ends[at]
+        return cases
 
 
 def read_forest(numbers: memoryview[int], width: int) -> Forest:
@@ -41,7 +48,7 @@ def read_forest(numbers: memoryview[int], width: int) -> Forest:
     ends = np.full(len(depths), len(depths), np.int32).data
     ancestors: list[int] = []
     for index, depth in enumerate(depths):
-        if not (0 <= depth <= len(ancestors) and 0 <= columns[index] < width):
+        if not (0 <= depth <= len(ancestors) and depth < width and 0 <= columns[index] < width):
             raise malformed("a case has an impossible depth or column")
         while len(ancestors) > depth:
             ends[ancestors.pop()] = index
@@ -67,10 +74,19 @@ def label_sets(cells: Cells, column: int) -> list[int]:
     return [as_integer(codes == code) for code in range(max(int(codes.max()) + 1, 2))]
 
 
+def cached_label_sets(cells: Cells) -> Callable[[int], list[int]]:
+    """`label_sets` by column. Those of a large graph would not all fit in memory."""
+    return lru_cache(2 * _MOST_BITS // cells.shape[0])(partial(label_sets, cells))
+
+
 class Census:
     """Counts a set of rows by label in all columns at once. Sets of columns are integers too."""
 
     def __init__(self, cells: Cells) -> None:
+        height, width = cells.shape
+        is_sparse = isinstance(cells, SparseCells)
+        if height * (2 * width if is_sparse else int(cells.codes.max(axis=0).sum()) + width) > _MOST_BITS:
+            raise Undecided("the class has too many concepts times labels for a case analysis")
         sets = [label_sets(cells, column) for column in range(cells.shape[1])]
         self._bytes = 8 * -(-cells.shape[0] // 64)
         planes = b"".join(rows.to_bytes(self._bytes, "little") for labels in sets for rows in labels)
@@ -81,6 +97,7 @@ class Census:
 
     def _columns_with(self, rows: int, need: int, labels: int) -> int:
         """The columns in which so many labels have `need` of the rows each."""
+        check_time()
         words = np.frombuffer(rows.to_bytes(self._bytes, "little"), np.uint64)
         counts = np.bitwise_count(self._planes & words[:, None]).sum(axis=0, dtype=np.int32)
         return as_integer(np.add.reduceat(counts >= need, self._starts, dtype=np.int32) >= labels)

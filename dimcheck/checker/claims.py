@@ -8,6 +8,7 @@ from importlib import import_module
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import Rejected
+from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.progress import report
 from dimcheck.structures.bounds import counting_bound, implied_bound
 from dimcheck.structures.certificate import RATE_KINDS
@@ -24,6 +25,7 @@ _REFUTATIONS = {"cases": "dimcheck.checker.cases", "drat": "dimcheck.checker.dra
 def check_claims(H: ConceptClass, claims: Sequence[Claim]) -> None:
     """Raises Rejected, naming the claim, unless every claim holds of the finite class."""
     for index, claim in enumerate(claims):
+        check_time()
         report(f"checking {claim}")
         try:
             _check_claim(H, claim, claims[:index])

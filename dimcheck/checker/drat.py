@@ -17,7 +17,14 @@ import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.cnf import MOST_PROVED_CLAUSES, VERSION, encode, proof_weight, room_for_proof
+from dimcheck.encodings.cnf import (
+    MOST_PROOF_BYTES,
+    MOST_PROVED_CLAUSES,
+    VERSION,
+    encode,
+    proof_weight,
+    room_for_proof,
+)
 from dimcheck.encodings.formula import Formula, TooLarge
 from dimcheck.errors import InputError, Rejected
 from dimcheck.runtime.child import run_in_child
@@ -43,7 +50,7 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
     plain = "plain" in evidence and field(evidence, "plain", bool)
     if kind.rounds is not None or (plain and kind.family == "set"):
         raise Rejected(f"{kind.name} has no such CNF encoding")
-    proof = unpack(evidence, "proof")
+    proof = unpack(evidence, "proof", MOST_PROOF_BYTES)
     if len(proof) <= _SMALL_PROOF_BYTES:
         with suppress(TooLarge):
             formula = encode(H, kind, depth, _SMALL_CLAUSES, plain).formula

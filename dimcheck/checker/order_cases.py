@@ -9,11 +9,9 @@ witness. The analysis is complete if no case finishes the tree.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import permutations
 from typing import NamedTuple
 
-from dimcheck.checker.case_forest import Census, Forest, label_sets, members
+from dimcheck.checker.case_forest import Census, Forest, cached_label_sets, members
 from dimcheck.classes.cells import Cells
 from dimcheck.errors import Rejected
 from dimcheck.runtime.deadline import check_time
@@ -40,7 +38,7 @@ class _Rules:
         if self.by_rank:
             self.turns = min(self.turns, kind.rounds or cells.shape[1])
         self.positions = () if self.by_rank else fork_positions(shape)
-        self.sets = cache(lambda column: label_sets(cells, column))
+        self.sets = cached_label_sets(cells)
         self.census = Census(cells)
 
     def height(self, role: int) -> int:
@@ -70,9 +68,13 @@ class _Rules:
         for fork in options.forks:
             firsts = [self.next_columns(first, turn) for first, _ in fork]
             seconds = firsts if self.by_rank else [self.next_columns(second, turn) for _, second in fork]
-            for i, j in permutations(range(len(fork)), 2):
-                both = firsts[i][0] & seconds[j][0]
-                left, forked = left | both, forked | both & (firsts[i][1] | seconds[j][1])
+            # Each label offers the second subtree to those before it, and then to those after it.
+            for step in (1, -1):
+                earlier = earlier_forked = 0
+                for first, second in zip(firsts[::step], seconds[::step]):
+                    left |= earlier & second[0]
+                    forked |= earlier_forked & second[0] | earlier & second[1]
+                    earlier, earlier_forked = earlier | first[0], earlier_forked | first[1]
         return left | forked, forked
 
     def ask(self, options: Options | None, column: int, turn: int) -> Options | None:
@@ -82,6 +84,7 @@ class _Rules:
         role, cells = options.role, []
         forks: list[list[Sides]] = []
         for cell in options.cells:
+            check_time()
             parts = [cell & rows for rows in self.sets(column)]
             if self.can_wait(role, turn):
                 cells += [part for part in parts if part.bit_count() >> self.height(role)]
@@ -107,7 +110,8 @@ class _Rules:
 
 def _has_both_sides(fork: Sequence[tuple[object, object]]) -> bool:
     """Whether one label offers the first subtree, and another the second."""
-    return any(one[0] and other[1] for one, other in permutations(fork, 2))
+    offering = [sides for sides in fork if any(sides)]
+    return len(offering) > 1 and all(map(any, zip(*offering)))
 
 
 def check_order_cases(cells: Cells, kind: Kind, depth: int, forest: Forest) -> None:
@@ -116,7 +120,7 @@ def check_order_cases(cells: Cells, kind: Kind, depth: int, forest: Forest) -> N
     waiting: list[tuple[Options | None, list[int], tuple[int, int]]] = [(root, [], forest.everything)]
     while waiting:
         options, prefix, span = waiting.pop()
-        turn, cases = len(prefix), dict(forest.cases(span))
+        turn, cases = len(prefix), forest.cases(span)
         if (rules.by_rank or turn == rules.turns) and rules.is_finished(options):
             raise Rejected(f"the case {prefix} has a witness")
         for column in members(rules.next_columns(options, turn)[1] if turn < rules.turns else 0):

@@ -7,9 +7,12 @@ from collections.abc import Sequence
 
 from dimcheck.classes.labels import Label
 from dimcheck.errors import Rejected
+from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import fork_positions, leaf_count, leaves_below, path_bits
 from dimcheck.structures.witness import Labelling, Row, ShatteredSet, Tree, Witness
+
+_QUICK_LOOKUPS = 1 << 16
 
 
 def check_witness(H: Labelling, kind: Kind, witness: Witness) -> None:
@@ -42,6 +45,12 @@ def describe_path(tree: Tree, vertex: int) -> str:
     return ", ".join(f"{tree.instance_at(step >> 1)}={tree.label_into(step)}" for step in steps) or "the root"
 
 
+def _check_time_if_large(lookups: int) -> None:
+    """A small witness is worth checking even if it arrives at the deadline."""
+    if lookups > _QUICK_LOOKUPS:
+        check_time()
+
+
 def _labels_at(H: Labelling, concepts: Sequence[str], instances: Sequence[str]) -> list[Label | None]:
     try:
         return H.labels_at(concepts, instances)
@@ -57,6 +66,7 @@ def _check_paths(H: Labelling, tree: Tree) -> None:
         if tree.label_into(2 * fork) == tree.label_into(2 * fork + 1):
             raise Rejected(f"both edges of the fork at {describe_path(tree, fork)} carry the same label")
     for up in range(tree.levels):
+        _check_time_if_large(leaves * tree.levels)
         vertices = [leaf >> up for leaf in range(leaves, 2 * leaves)]
         found = _labels_at(H, tree.concepts, [tree.instances[positions[vertex >> 1]] for vertex in vertices])
         for leaf, (vertex, label) in enumerate(zip(vertices, found)):
@@ -72,6 +82,7 @@ def _check_rows(H: Labelling, concepts: Sequence[str], instances: Sequence[str],
     if len(rows) != len(concepts) or any(len(row) != len(instances) for row in rows):
         raise Rejected("the witness does not give every concept's label at every instance")
     for concept, row in zip(concepts, rows):
+        _check_time_if_large(len(rows) * (len(row) + 16))
         for instance, stated, label in zip(instances, row, _labels_at(H, [concept] * len(row), instances)):
             if label != stated:
                 actual = "undefined" if label is None else f"{label}, not {stated},"
@@ -91,6 +102,7 @@ def _check_settled(tree: Tree, rows: Sequence[Row]) -> None:
             raise Rejected("the order must list each of the tree's instances once")
         turns = tuple(turn_of[tree.instances[position]] for position in turns) if tree.shape else turns
     for fork in range(1, len(rows)):
+        _check_time_if_large(len(rows) * tree.levels)
         turn = turns[fork]
         first, *others = leaves_below(fork, tree.levels)
         for other in others:
@@ -109,6 +121,7 @@ def _check_set(kind: Kind, witness: ShatteredSet) -> None:
         raise Rejected("the witness has no concept")
     if kind.name == "ds":
         for i, instance in enumerate(witness.instances):
+            _check_time_if_large(len(rows) * size)
             lines = Counter(row[:i] + row[i + 1 :] for row in set(rows))
             for concept, row in zip(witness.concepts, rows):
                 if lines[row[:i] + row[i + 1 :]] < 2:

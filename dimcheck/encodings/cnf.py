@@ -22,7 +22,7 @@ VERSION = 1
 # What fits in 2 GB of memory: in the solver, and in the proof checker.
 MOST_SOLVED_CLAUSES = min(MAX_CLAUSES, 6_000_000)
 MOST_PROVED_CLAUSES = min(MAX_CLAUSES, 2_500_000)
-_MOST_PROOF_BYTES = min(MAX_PROOF_BYTES, 64 * 2**20)
+MOST_PROOF_BYTES = min(MAX_PROOF_BYTES, 64 * 2**20)
 _PROOF_BYTES_PER_CLAUSE = 21
 _PROOF_BYTES_PER_STEP = 12
 
@@ -36,7 +36,7 @@ class Problem:
 
 def room_for_proof(formula: Formula) -> int:
     """The `proof_weight` that the checker can hold beside this formula."""
-    return _MOST_PROOF_BYTES - _PROOF_BYTES_PER_CLAUSE * formula.clause_count
+    return MOST_PROOF_BYTES - _PROOF_BYTES_PER_CLAUSE * formula.clause_count
 
 
 def proof_weight(proof: bytes) -> int:

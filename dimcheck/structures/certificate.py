@@ -20,6 +20,9 @@ FORMAT = "dimcheck-certificate"
 VERSION = 1
 RATE_KINDS = ("uniform", "universal")
 _MAX_DEPTH = 64
+_MAX_CLAIMS = 5000
+_MAX_PARSED_BYTES = 2**30
+_PARSED_BYTES = {b"[": 96, b"{": 192, b'"': 24, b",": 40}
 
 
 @dataclass(frozen=True)
@@ -67,15 +70,16 @@ class Certificate:
             raise InputError(
                 f"the certificate has format version {version}, and this dimcheck reads {VERSION}"
             )
-        claims = tuple(map(_claim_from_json, items(document, "claims", dict)))
-        if not claims:
-            raise malformed("it has no claim")
+        entries = items(document, "claims", dict)
+        if not 0 < len(entries) <= _MAX_CLAIMS:
+            raise malformed(f"it must have from 1 to {_MAX_CLAIMS:,} claims")
+        claims = tuple(map(_claim_from_json, entries))
         return cls(field(document, "class_hash", str), field(document, "class", dict), claims)
 
     def save(self, path: PathLike) -> None:
         content = (json.dumps(self.to_json(), ensure_ascii=False) + "\n").encode(errors="backslashreplace")
-        if len(content) > MAX_CERTIFICATE_BYTES:
-            raise Undecided(f"the certificate would be over the limit of {MAX_CERTIFICATE_BYTES:,} bytes")
+        if limit := _limit_passed(content):
+            raise Undecided(f"the certificate would be over the limit of {limit}")
         write_atomically(path, content)
 
     @classmethod
@@ -83,13 +87,22 @@ class Certificate:
         return cls.from_json(parse_json(read_evidence(path)))
 
 
+def _limit_passed(content: bytes) -> str | None:
+    if len(content) > MAX_CERTIFICATE_BYTES:
+        return f"{MAX_CERTIFICATE_BYTES:,} bytes"
+    # Parsing cannot be interrupted, and "[]," alone takes a hundred bytes of memory.
+    if sum(size * content.count(mark) for mark, size in _PARSED_BYTES.items()) > _MAX_PARSED_BYTES:
+        return f"{_MAX_PARSED_BYTES:,} bytes of memory for its entries"
+    return None
+
+
 def read_evidence(path: PathLike) -> str:
     """The text of a certificate or a hand-written tree."""
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_CERTIFICATE_BYTES + 1)
-        if len(data) > MAX_CERTIFICATE_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_CERTIFICATE_BYTES:,} bytes")
+        if limit := _limit_passed(data):
+            raise InputError(f"{path} is over the limit of {limit}")
         return data.decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

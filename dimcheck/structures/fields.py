@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import base64
+import io
 import zlib
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_PROOF_BYTES
+from dimcheck.runtime.deadline import check_time
 
 T = TypeVar("T")
+
+_PIECE = 1 << 15  # zlib expands at most about a thousandfold.
 
 
 def malformed(problem: str) -> InputError:
@@ -39,13 +43,18 @@ def pack(data: bytes) -> str:
     return base64.b64encode(zlib.compress(data, 1)).decode()
 
 
-def unpack(document: Any, key: str) -> bytes:
-    inflater = zlib.decompressobj()
+def unpack(document: Any, key: str, most: int = MAX_PROOF_BYTES) -> bytes:
+    inflater, data = zlib.decompressobj(), io.BytesIO()
     text = field(document, key, str)
     try:
-        data = inflater.decompress(base64.b64decode(text, validate=True), MAX_PROOF_BYTES)
+        packed = base64.b64decode(text, validate=True)
+        for start in range(0, len(packed), _PIECE):
+            if inflater.eof or data.tell() > most:
+                break
+            check_time()
+            data.write(inflater.decompress(packed[start : start + _PIECE]))
     except (ValueError, zlib.error):
         raise malformed(f"{key!r} is not packed data") from None
-    if not inflater.eof:
-        raise malformed(f"{key!r} is cut short, or unpacks to more than {MAX_PROOF_BYTES:,} bytes")
-    return data
+    if not inflater.eof or data.tell() > most:
+        raise malformed(f"{key!r} is cut short, or unpacks to more than {most:,} bytes")
+    return data.getvalue()
