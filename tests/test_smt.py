@@ -22,7 +22,7 @@ SMT = Settings("smt")
 
 @pytest.mark.parametrize("kind", [*TREE_KINDS, "branching", "shape:2,1", "indifferent-shape:2,1"])
 def test_agrees_with_brute_force(kind):
-    for seed in range(48):
+    for seed in range(200 if kind in TREE_KINDS else 48):
         rows = brute.random_rows(seed, most_concepts=20)
         assert dimcheck.depth(rows, kind, backend="smt").value == brute.depth(rows, kind), seed
 
