@@ -181,7 +181,7 @@ def test_fuel_that_runs_out_is_no_answer():
 
 
 def test_a_proof_over_the_limit_leaves_the_depth_undecided(monkeypatch):
-    monkeypatch.setattr(tasks, "_MOST_LOG_BYTES", 64)
+    monkeypatch.setattr(tasks, "MAX_PROOF_BYTES", 64)
     with pytest.raises(dimcheck.Undecided, match="over the limit") as caught:
         dimcheck.certify("paley:p=83", "lcl", backend="search")
     assert dimcheck.verify("paley:p=83", caught.value.certificate).result().upper == 6

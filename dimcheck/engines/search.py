@@ -31,7 +31,7 @@ from dimcheck.structures.shape import leaf_count, nodes, position_count
 from dimcheck.structures.witness import build_tree
 
 _DIVE_FUEL = 30_000_000
-_LONG_FUEL = 1_000_000_000
+_LONG_FUEL = 300_000_000
 _MOST_SCHEDULE_CELLS = 2**25
 _MOST_SCHEDULE_LEVELS = 12
 _MOST_PAIR_CELLS = 2**28
@@ -92,7 +92,7 @@ def decide_fully(H: ConceptClass, kind: Kind, depth: int, settings: Settings) ->
         # The complete search is poor at finding, so one that takes long waits for more dives.
         outcome = first_look(problem, settings.prove, _LONG_FUEL)
         if outcome.answer is None:
-            outcome = dive(problem, _restarts(problem, 1000), _LONG_FUEL // 2)
+            outcome = dive(problem, _restarts(problem, 1000), _LONG_FUEL)
         if outcome.answer is None:
             outcome = exhaust(problem, settings)
     else:

@@ -20,7 +20,6 @@ from dimcheck.runtime.native import Kernel, kernel_mode
 from dimcheck.runtime.pool import run_tasks
 
 _MOST_MEMORY_WORDS = 2**27
-_MOST_LOG_BYTES = MAX_PROOF_BYTES // 4  # It is copied twice on its way to a certificate.
 _SMALL_MEMO_BYTES = 2**21
 _FIRST_LOOK_FUEL = 200_000
 _LOADING_FUEL = 10_000  # Interpreting this much takes about as long as loading a compiled kernel,
@@ -106,8 +105,8 @@ def run_task(problem: Problem, task: Task) -> Outcome:
     if task.fuel == basics.UNLIMITED:
         kernel.compile()
     while True:
-        start = len(problem.memory)
-        m = np.empty(start + problem.spare_words + 2, np.int64)
+        start, spare = len(problem.memory), problem.spare_words
+        m = np.empty(start + spare + 2, np.int64)
         m[:start] = problem.memory
         m[basics.FUEL], m[basics.WIDTH], m[basics.SLICES] = task.fuel, task.width, task.slices
         m[basics.START], m[basics.END] = start, len(m) - 2
@@ -122,9 +121,9 @@ def run_task(problem: Problem, task: Task) -> Outcome:
         )
         if m[basics.HALT] != basics.OUT_OF_MEMORY:
             break
-        if problem.spare_words >= _MOST_MEMORY_WORDS:
+        if spare >= _MOST_MEMORY_WORDS:
             raise Undecided("the search needs more memory than its limit")
-        problem.spare_words = min(8 * problem.spare_words, _MOST_MEMORY_WORDS)
+        problem.spare_words = min(8 * spare, _MOST_MEMORY_WORDS)
         if task.shares_memo and task.log_entries:
             raise _LemmasLost
     if m[basics.HALT] == basics.OUT_OF_LOG:
@@ -140,7 +139,7 @@ def run_task(problem: Problem, task: Task) -> Outcome:
 
 class ProofTooLarge(Undecided):
     def __init__(
-        self, message: str = f"the case analysis is over the limit of {_MOST_LOG_BYTES:,} bytes"
+        self, message: str = f"the case analysis is over the limit of {MAX_PROOF_BYTES:,} bytes"
     ) -> None:
         super().__init__(message)
 
@@ -170,7 +169,7 @@ def _run_limited(problem: Problem, task: Task) -> Outcome:
 
 def first_look(problem: Problem, prove: bool, fuel: int = _FIRST_LOOK_FUEL) -> Outcome:
     """The complete search, on one core and limited fuel."""
-    return _run_limited(problem, Task(fuel, log_entries=prove * min(4 * fuel, _MOST_LOG_BYTES // 4)))
+    return _run_limited(problem, Task(fuel, log_entries=prove * min(4 * fuel, MAX_PROOF_BYTES // 4)))
 
 
 def dive(problem: Problem, dives: Iterator[Task], fuel: int) -> Outcome:
@@ -205,7 +204,7 @@ def exhaust(problem: Problem, settings: Settings) -> Outcome:
 
 
 def _exhaust(problem: Problem, settings: Settings) -> Outcome:
-    room = _MOST_LOG_BYTES // 4
+    room = MAX_PROOF_BYTES // 4
     # A worker that dies takes its log along, so on a cluster no proof may lean on another task's.
     whole = Task(log_entries=settings.prove * room, shares_memo=not (settings.prove and settings.scheduler))
     tasks = [whole]

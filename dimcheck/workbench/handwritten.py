@@ -31,7 +31,7 @@ Written = str | Mapping[str, Any]
 
 _MARKDOWN_FENCE = re.compile(r"^[ \t]*```\w*[ \t\r]*$", re.MULTILINE)
 # An instance may be named like a set or a list, so a bracket alone does not tell.
-_JSON_START = re.compile(r"""\s*(?:\[\s*)?(?:\{\s*(?:["']|\}?\s*\Z)|\]\s*\Z)""")
+_JSON_START = re.compile(r"""\s*+(?:\[\s*+)?(?:\{\s*+(?:["']|\}?\s*+\Z)|\]\s*+\Z)""")
 
 
 def parse_written(text: Written) -> Draft | Any:

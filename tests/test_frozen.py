@@ -1,0 +1,25 @@
+"""Certificates and trees of every released format still verify, with all their claims.
+
+A sample CLASS--WHAT belongs to the class file CLASS.* beside it. The samples never change.
+"""
+
+from pathlib import Path
+
+import pytest
+
+import dimcheck
+
+LISTS = sorted((Path(__file__).parent / "frozen").glob("*/certificates/claims.txt"))
+SAMPLES = [(path.parent, *line.split(": ")) for path in LISTS for line in path.read_text().splitlines()]
+
+
+@pytest.mark.parametrize(("folder", "name", "claims"), SAMPLES, ids=[name for _, name, _ in SAMPLES])
+def test_a_frozen_sample_verifies(folder, name, claims):
+    (class_file,) = folder.glob(f"{name.split('--')[0]}.*")
+    assert ", ".join(map(str, dimcheck.verify(class_file, folder / name).claims)) == claims
+
+
+def test_the_samples_cover_every_basis():
+    certificates = [dimcheck.Certificate.load(f / name) for f, name, _ in SAMPLES if name.endswith(".json")]
+    bases = {claim.basis for certificate in certificates for claim in certificate.claims}
+    assert bases == {"witness", "counting", "relation", "cases", "drat", "z3", "rule"}
