@@ -8,14 +8,15 @@ import tempfile
 from pathlib import Path
 
 import cases
-from measure import DIMCHECK, library_seconds, print_table, run, run_once
-
-import dimcheck
-from dimcheck.engines import tasks
-from dimcheck.engines.layout import TreeLayout
-from dimcheck.structures.kinds import kind_named
+from measure import DIMCHECK, Timing, library_seconds, print_table, run, run_once
 
 _INSTANCES = Path(__file__).parent.parent / "instances"
+
+
+def compile_kernels(**environment: str) -> Timing:
+    program = "from dimcheck.engines.tasks import kernel_named as k; "
+    program += "k('trees').compile(); k('schedules').compile()"
+    return run_once(sys.executable, "-c", program, **environment)
 
 
 def report_start_up() -> None:
@@ -23,9 +24,7 @@ def report_start_up() -> None:
     assertion = library_seconds(tiny, "assert_depth(H, 'littlestone', 3)", 20)
     with tempfile.TemporaryDirectory() as empty:
         first = run_once(DIMCHECK, "depth", "thresholds:n=15", DIMCHECK_CACHE=empty)
-        program = "from dimcheck.engines.tasks import kernel_named as k; "
-        program += "k('trees').compile(); k('schedules').compile()"
-        compiling = run_once(sys.executable, "-c", program, DIMCHECK_CACHE=empty)
+        compiling = compile_kernels(DIMCHECK_CACHE=empty)
     rows: list[list[object]] = [
         ["`dimcheck --help`", run(DIMCHECK, "--help")],
         ["`dimcheck depth thresholds:n=15`, nothing compiled yet", first],
@@ -45,7 +44,15 @@ def report_cores(inputs: cases.Inputs) -> None:
 
 
 def report_task_sizes() -> None:
-    """The cluster's split of some refutations, run here one task after another."""
+    """The cluster's split of some refutations, run here one task after another.
+
+    It comes last, since a child's peak memory starts at its parent's.
+    """
+    import dimcheck
+    from dimcheck.engines import tasks
+    from dimcheck.engines.layout import TreeLayout
+    from dimcheck.structures.kinds import kind_named
+
     rows: list[list[object]] = []
     for entry, kind in [
         ("paley:p=101", "lcl"),

@@ -55,7 +55,12 @@ INDIFFERENT = [
 ]
 OTHER_INDIFFERENT = [("paley 23", "indifferent-littlestone"), ("noise 80 18 3 4", "indifferent-littlestone")]
 
-LONG = [("paley 163", "lcl"), ("noise 900 44 3 2", "lcl"), ("intervals 30 2", "littlestone")]
+LONG = [
+    ("noise 800 42 3 2", "lcl"),
+    ("noise 215 200 2 1", "lcl"),
+    ("intervals 300", "littlestone"),
+    ("paley 43", "indifferent-littlestone"),
+]
 
 
 @dataclass(frozen=True)

@@ -9,15 +9,13 @@ import argparse
 import os
 import platform
 import re
-import runpy
 import tempfile
 from pathlib import Path
 
 import alone
 import cases
+import online
 import peers
-
-from dimcheck.engines.tasks import kernel_named
 
 GROUPS = ("vc", "plain", "indifferent", "start", "cores", "commands")
 
@@ -36,8 +34,7 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=60, help="seconds before a peer is stopped")
     options = parser.parse_args()
     groups, limit = options.only or GROUPS, options.limit
-    for name in ("trees", "schedules"):
-        kernel_named(name).compile()
+    alone.compile_kernels()
     print(f"Hardware: {hardware()}.\n")
     with tempfile.TemporaryDirectory() as scratch:
         inputs, races = cases.Inputs(options.peers, Path(scratch)), []
@@ -69,10 +66,12 @@ def main() -> None:
             alone.report_start_up()
         if "cores" in groups:
             alone.report_cores(inputs)
-            alone.report_task_sizes()
         if "commands" in groups:
             alone.report_commands()
-            runpy.run_path(str(Path(__file__).with_name("online_cases.py")), run_name="__main__")
+            online.report_weight()
+            online.report_regret()
+        if "cores" in groups:
+            alone.report_task_sizes()
 
 
 if __name__ == "__main__":
