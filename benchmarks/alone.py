@@ -21,14 +21,15 @@ def compile_kernels(**environment: str) -> Timing:
 
 def report_start_up() -> None:
     tiny = "from dimcheck.testing import assert_depth; H = dimcheck.load('thresholds:n=7')"
-    assertion = library_seconds(tiny, "assert_depth(H, 'littlestone', 3)", 20)
+    tiny += "; assert_depth(H, 'lcl', 1)"
+    assertion = library_seconds(tiny, "assert_depth(H, 'littlestone', 3)", 100)
     with tempfile.TemporaryDirectory() as empty:
         first = run_once(DIMCHECK, "depth", "thresholds:n=15", DIMCHECK_CACHE=empty)
         compiling = compile_kernels(DIMCHECK_CACHE=empty)
     rows: list[list[object]] = [
         ["`dimcheck --help`", run(DIMCHECK, "--help")],
         ["`dimcheck depth thresholds:n=15`, nothing compiled yet", first],
-        ["`assert_depth` on `thresholds:n=7`", f"{assertion:.4f}"],
+        ["`assert_depth` on `thresholds:n=7`, after the first", f"{assertion:.4f}"],
         ["compiling both kernels", compiling],
     ]
     print_table("Small things", ["job", "seconds"], rows)

@@ -9,6 +9,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from types import FunctionType
@@ -25,6 +26,7 @@ HALT = 0
 """A kernel returns soon after this word of its first buffer stops being 0."""
 
 _COMPILE_SECONDS = 6.0
+_LINKING = threading.Lock()
 
 
 def kernel_mode() -> str:
@@ -124,6 +126,10 @@ class Kernel:
         return is_wanted and all(map(find_spec, ("numba", "llvmlite")))
 
     def _cache_file(self) -> Path:
+        return _cache_folder() / self._cache_name
+
+    @cached_property
+    def _cache_name(self) -> str:
         """Named after every source that goes into the code, and the processor that it is for."""
         import llvmlite.binding as llvm
 
@@ -136,7 +142,7 @@ class Kernel:
             *sorted(home.parent.glob("*.py")),
         ]:
             digest.update(source.read_bytes())
-        return _cache_folder() / f"{home.stem}-{digest.hexdigest()[:32]}.bin"
+        return f"{home.stem}-{digest.hexdigest()[:32]}.bin"
 
     def _link(self, code: bytes) -> None:
         import llvmlite.binding as llvm
@@ -150,6 +156,3 @@ class Kernel:
                 engine.finalize_object()
                 form = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * self._entry.__code__.co_argcount)
                 self._native = form(engine.get_function_address(ENTRY_SYMBOL))
-
-
-_LINKING = threading.Lock()
