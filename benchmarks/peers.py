@@ -103,7 +103,7 @@ def report_backends(races: Sequence[Race]) -> None:
     print(f"At worst {worst:.2f} times the best one's time ({where}).\n")
 
 
-def report_certificates(inputs: cases.Inputs, races: Sequence[Race], limit: float) -> None:
+def report_certificates(title: str, inputs: cases.Inputs, races: Sequence[Race], limit: float) -> None:
     rows = []
     for race in (race for race in races if race.ours.finished):
         path = inputs.scratch / "certificate.json"
@@ -115,4 +115,4 @@ def report_certificates(inputs: cases.Inputs, races: Sequence[Race], limit: floa
         cost, size = f"{written.seconds / race.ours.seconds:.1f}", f"{path.stat().st_size / 1e6:.2f}"
         rows.append([race.name, race.kind, written, cost, size, checked, race.peer])
     header = ["case", "kind", "certify (s)", "times depth", "MB", "verify (s)", "peer's search (s)"]
-    print_table("`certify --no-check` and `verify`", header, rows)
+    print_table(title, header, rows)

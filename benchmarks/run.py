@@ -51,14 +51,14 @@ def main() -> None:
                 peers.report(
                     title, "plain_search.py", peers.race_tables(inputs, "plain_search.py", named, limit)
                 )
-            peers.report_certificates(inputs, plain, limit)
+            peers.report_certificates("Certificates of plain trees", inputs, plain, limit)
             races += plain
         if "indifferent" in groups:
             named = cases.INDIFFERENT + cases.OTHER_INDIFFERENT
             indifferent = peers.race_tables(inputs, "plain_sat.py", named, limit)
             peers.report("Indifferent trees", "plain_sat.py", indifferent)
             peers.report_sat(indifferent, limit)
-            peers.report_certificates(inputs, indifferent, limit)
+            peers.report_certificates("Certificates of indifferent trees", inputs, indifferent, limit)
             races += indifferent
         if races:
             peers.report_backends(races)

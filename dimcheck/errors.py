@@ -13,6 +13,8 @@ class DimcheckError(Exception):
     """The base of all errors that dimcheck raises on purpose."""
 
     exit_status = 70
+    certificate: Certificate | None = None
+    """What was proved all the same, where `certify` or `verify` raises."""
 
 
 class Rejected(DimcheckError):

@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import dimcheck
-from dimcheck.engines import search
+from dimcheck.engines import sat, search
 from dimcheck.errors import EngineDied, OutOfTime
 from dimcheck.runtime.child import run_in_child
 from dimcheck.runtime.deadline import check_time, time_left, time_limit, time_share, whole_time
@@ -142,6 +142,14 @@ def test_a_bad_witness_is_a_fault_and_never_an_answer(cli, monkeypatch):
     monkeypatch.setattr(search, "decide_quickly", forged)
     run = cli("depth", "cube:n=2", "--kind", "littlestone")
     assert (run.status, run.out) == (70, "")
+
+
+def test_a_dead_solver_leaves_a_certificate_of_the_bounds(cli, monkeypatch, tmp_path):
+    decide = sat.decide
+    monkeypatch.setattr(sat, "decide", lambda *a: decide(*a) if a[2] < 3 else run_in_child(os._exit, 9))
+    path = tmp_path / "c.json"
+    assert cli("certify", "cube:n=4", "--kind", "lcl", "--backend", "sat", "-o", path).status == 70
+    assert dimcheck.verify("cube:n=4", path).result().summary == "2 <= lcl <= 4"
 
 
 def test_a_child_that_crashes_raises():

@@ -67,7 +67,9 @@ def certify(
     certificate = Certificate(concepts.digest, concepts.summary(), tuple(claims))
     holds = (result.decided or None) if threshold is None else result.settles(at_least, at_most)
     if holds is None:
-        raise ledger.death or Undecided(f"{result}: {result.obstacle}", result, certificate)
+        failure = ledger.death or Undecided(f"{result}: {result.obstacle}", result)
+        failure.certificate = certificate
+        raise failure
     if not holds:
         raise Rejected(f"the claim is false: {result.summary}", certificate)
     return certificate

@@ -7,7 +7,7 @@ import click
 from dimcheck.cli.options import engine_options, json_option, kind_asked, shape_options, timeout_option
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import session
-from dimcheck.errors import Rejected, Undecided
+from dimcheck.errors import DimcheckError
 
 
 @click.command("certify")
@@ -56,7 +56,7 @@ def command(
         (subject,) = kinds_for([asked], backend)
         check_writable(output, sparing=source)
         H = run.load(source, **reader_options)
-        failure: Rejected | Undecided | None = None
+        failure: DimcheckError | None = None
         try:
             certificate = certify(
                 H,
@@ -70,7 +70,7 @@ def command(
                 jobs=jobs,
                 scheduler=scheduler,
             )
-        except (Rejected, Undecided) as error:
+        except DimcheckError as error:
             if error.certificate is None:
                 raise
             certificate, failure = error.certificate, error

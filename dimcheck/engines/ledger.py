@@ -129,6 +129,7 @@ class Ledger:
     def _descend(self, kind: Kind) -> None:
         """Narrows the bounds of a kind that is stuck: from other kinds, and from above, which is easy."""
         with suppress(Undecided, EngineDied), time_share(1, _DESCENT_SECONDS):
+            check_time()
             if self.settings.backend == "auto":
                 known_trees = [claim.witness for claim in self.claims if isinstance(claim.witness, Tree)]
                 if tree := auto.borrowed_witness(self.H, kind, self.result(kind).lower, known_trees):

@@ -5,6 +5,7 @@ M rises by at most 1 a round, so the curve is given by the least T at which it r
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from itertools import count
 
@@ -15,6 +16,7 @@ from dimcheck.structures.kinds import KINDS, mistakes_kind
 from dimcheck.structures.witness import Tree
 
 _MOST_ROUNDS_SHOWN = 1023
+_GLANCE_SECONDS = 0.3
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,12 @@ def mistake_curve(ledger: Ledger) -> tuple[Point, ...]:
         earliest = next(T for T in count(mistakes) if sauer_bound(T, lcl.upper) >= mistakes or width < T)
         latest = _rounds_for(branching.witness, mistakes) if mistakes <= branching.lower else None
         steps.append(_Step(mistakes, earliest, mistakes if mistakes <= lcl.lower else latest))
-    for share in (0.05, 1.0):
+    for share, most_seconds in ((0.05, _GLANCE_SECONDS), (1.0, math.inf)):
         unsettled = [step for step in steps if step.earliest != step.latest]
         for index, step in enumerate(unsettled):
             if step.mistakes > 1:
                 step.earliest = max(step.earliest, steps[step.mistakes - 2].earliest + 1)
-            with time_share(share / (len(unsettled) - index)):
+            with time_share(share / (len(unsettled) - index), most_seconds):
                 _narrow(ledger, step, width, from_above=share < 1)
     last = min(width, max(_MOST_ROUNDS_SHOWN, *(step.latest or 0 for step in steps), 0))
     return tuple(
