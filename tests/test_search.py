@@ -180,6 +180,12 @@ def test_fuel_that_runs_out_is_no_answer():
     assert tasks.run_task(problem, tasks.Task(fuel=basics.UNLIMITED)).answer is False
 
 
+def test_a_search_that_stops_without_an_answer_refutes_nothing(monkeypatch):
+    monkeypatch.setattr(search, "exhaust", lambda problem, settings: tasks.Outcome(None))
+    with pytest.raises(dimcheck.InternalFault):
+        search.decide_fully(dimcheck.load("cube:n=3"), kind_named("lcl"), 3, Settings("search"))
+
+
 def test_a_proof_over_the_limit_leaves_the_depth_undecided(monkeypatch):
     monkeypatch.setattr(tasks, "MAX_PROOF_BYTES", 64)
     with pytest.raises(dimcheck.Undecided, match="over the limit") as caught:

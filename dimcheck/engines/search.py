@@ -15,7 +15,7 @@ from dimcheck.engines.engine import Settings
 from dimcheck.engines.kernels import basics, schedules
 from dimcheck.engines.layout import TreeLayout, schedule_problem
 from dimcheck.engines.tasks import Outcome, Problem, Task, dive, exhaust, first_look
-from dimcheck.errors import Undecided
+from dimcheck.errors import InternalFault, Undecided
 from dimcheck.runtime.deadline import whole_time
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.fields import pack
@@ -143,6 +143,8 @@ def _claim(
     settings: Settings,
     is_reduced: bool,
 ) -> Claim:
+    if outcome.answer is None:
+        raise InternalFault("the complete search stopped without an answer")
     if not outcome.answer:
         if not settings.prove:
             return Claim.refuted(kind.name, depth, UNRECORDED)
