@@ -41,12 +41,9 @@ class Undecided(DimcheckError):
 
     exit_status = 3
 
-    def __init__(
-        self, message: str, result: Result | None = None, certificate: Certificate | None = None
-    ) -> None:
+    def __init__(self, message: str, result: Result | None = None) -> None:
         super().__init__(message)
         self.result = result
-        self.certificate = certificate
 
 
 class OutOfTime(Undecided):
