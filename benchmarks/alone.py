@@ -14,7 +14,7 @@ _INSTANCES = Path(__file__).parent.parent / "instances"
 
 
 def compile_kernels(**environment: str) -> Timing:
-    program = "from dimcheck.engines.tasks import kernel_named as k; "
+    program = "from dimcheck.solvers.accelerators.tasks import kernel_named as k; "
     program += "k('trees').compile(); k('schedules').compile()"
     return run_once(sys.executable, "-c", program, **environment)
 
@@ -50,8 +50,8 @@ def report_task_sizes() -> None:
     It comes last, since a child's peak memory starts at its parent's.
     """
     import dimcheck
-    from dimcheck.engines import tasks
-    from dimcheck.engines.layout import TreeLayout
+    from dimcheck.solvers.accelerators import tasks
+    from dimcheck.solvers.accelerators.memory import TreeLayout
     from dimcheck.structures.kinds import kind_named
 
     rows: list[list[object]] = []

@@ -48,10 +48,10 @@ def assert_depth(
     """
     __tracebackhide__ = True
     from dimcheck.api.sources import as_class, ledger_for
-    from dimcheck.engines.engine import Settings
-    from dimcheck.engines.ledger import Goal
     from dimcheck.errors import InputError
     from dimcheck.runtime.deadline import time_limit
+    from dimcheck.solvers.engine import Settings
+    from dimcheck.solvers.ledger import Goal
     from dimcheck.structures.kinds import kind_named
 
     claims = {"=": value, ">=": at_least, "<=": at_most}

@@ -12,10 +12,10 @@ import dimcheck
 from dimcheck.api.certificate_file import CertificateFile
 from dimcheck.checker import block_cases, cases
 from dimcheck.checker.witnesses import check_witness
-from dimcheck.engines import search
-from dimcheck.engines.engine import Settings
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import pack, unpack
 from dimcheck.structures.kinds import TREE_KINDS, kind_named

@@ -9,8 +9,8 @@ from distributed import Client, LocalCluster
 from test_stopping import HARD, PATIENCE, start, wait_for
 
 import dimcheck
-from dimcheck.engines import search
-from dimcheck.engines.engine import Settings
+from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.kinds import KINDS
 
 
@@ -59,10 +59,10 @@ def test_ctrl_c_stops_the_workers_tasks(client):
 
 def test_a_running_task_is_stopped_when_the_search_ends(client):
     """One task that would run for hours."""
-    from dimcheck.engines.layout import TreeLayout
-    from dimcheck.engines.tasks import Task, run_task
     from dimcheck.runtime.deadline import time_limit
     from dimcheck.runtime.pool import run_tasks
+    from dimcheck.solvers.accelerators.memory import TreeLayout
+    from dimcheck.solvers.accelerators.tasks import Task, run_task
 
     problem = TreeLayout(dimcheck.load("noise:m=700,n=400,seed=1").cells).problem((9,))
     with time_limit(None) as deadline, pytest.raises(dimcheck.Undecided):

@@ -11,10 +11,10 @@ from dimcheck import ConceptClass, InputError, Rejected
 from dimcheck.checker import drat
 from dimcheck.checker.claims import check_claims
 from dimcheck.encodings.cnf import encode
-from dimcheck.engines import sat
-from dimcheck.engines.engine import Settings
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers import sat
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import pack, unpack

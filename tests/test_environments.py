@@ -17,13 +17,14 @@ from packaging.requirements import Requirement
 
 import dimcheck
 from dimcheck.checker.claims import check_claims
-from dimcheck.engines import search, tasks
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.kernels.schedules import search_schedules
+from dimcheck.clock import check_time
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime import child, native
-from dimcheck.runtime.deadline import check_time, time_limit
+from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.native import Kernel
+from dimcheck.solvers.accelerators import search, tasks
+from dimcheck.solvers.accelerators.kernels.schedules import search_schedules
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.kinds import KINDS
 
 ROOT = Path(__file__).parent.parent

@@ -14,15 +14,16 @@ from test_stopping import HARD, PATIENCE, start, wait_for
 
 import dimcheck
 from dimcheck.api import sweeping
-from dimcheck.engines import auto, search
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.tasks import Outcome
 from dimcheck.errors import EngineDied
 from dimcheck.online.regret.solver import Solver
 from dimcheck.online.squint import SquintLearner
 from dimcheck.runtime import smt
 from dimcheck.runtime.checkpoints import Checkpoints
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers import auto
+from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.accelerators.tasks import Outcome
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.kinds import KINDS
 
@@ -182,7 +183,8 @@ def test_dives_stop_widening_at_the_number_of_instances(monkeypatch):
     widths, H = [], dimcheck.load("rectangles:k=4")
     monkeypatch.setattr(search, "first_look", lambda *a: Outcome(None))
     monkeypatch.setattr(
-        "dimcheck.engines.tasks._run_limited", lambda _, task: widths.append(task.width) or Outcome(False)
+        "dimcheck.solvers.accelerators.tasks._run_limited",
+        lambda _, task: widths.append(task.width) or Outcome(False),
     )
     assert search.decide_quickly(H, KINDS["vc"], 5, Settings()) is None
     assert widths[-2] < len(H.instances) <= widths[-1]

@@ -13,10 +13,10 @@ import dimcheck
 from dimcheck.api import sweeping
 from dimcheck.api.certificate_file import CertificateFile
 from dimcheck.classes.catalogue import Entry
-from dimcheck.engines import auto
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime import cache
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers import auto
 from dimcheck.structures.kinds import TREE_KINDS
 from dimcheck.workbench import smallest
 
@@ -76,7 +76,7 @@ def out_of_time(run, line):
 
     def expire(*arguments):
         deadline.cancel()
-        raise OutOfTime
+        raise OutOfTime("time ran out")
 
     with time_limit(None) as deadline, pytest.MonkeyPatch.context() as patch:
         patch.setattr(auto, "decide_quickly", expire)
@@ -314,7 +314,7 @@ def test_find_replaces_a_larger_example_and_keeps_a_smaller(run, monkeypatch):
 
     def stop_at_the_larger(search):
         search._best = larger
-        raise OutOfTime
+        raise OutOfTime("time ran out")
 
     dimcheck.ConceptClass(larger.rows).save("f.csv")
     assert run(f"{FIND} -o f.csv").status == 0 and len(dimcheck.load("f.csv")) == 4

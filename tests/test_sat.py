@@ -15,8 +15,8 @@ from dimcheck import ConceptClass
 from dimcheck.checker.claims import check_claims
 from dimcheck.encodings.cnf import VERSION, encode
 from dimcheck.encodings.formula import Formula
-from dimcheck.engines import sat
-from dimcheck.engines.engine import Settings
+from dimcheck.solvers import sat
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.kinds import KINDS, kind_named
 
 SHAPES = ("shape:2,1", "shape:1,1,2", "indifferent-shape:2,1", "indifferent-shape:1,2", "indifferent-shape:3")

@@ -9,11 +9,12 @@ import pytest
 import dimcheck
 from dimcheck.checker.claims import check_claims
 from dimcheck.classes.cells import SparseCells
-from dimcheck.engines import auto, search, tasks
-from dimcheck.engines.bisection import greedy_tree
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.kernels import basics
-from dimcheck.engines.layout import TreeLayout, schedule_problem
+from dimcheck.solvers import auto
+from dimcheck.solvers.accelerators import search, tasks
+from dimcheck.solvers.accelerators.bisection import greedy_tree
+from dimcheck.solvers.accelerators.kernels import basics
+from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import TREE_KINDS, kind_named

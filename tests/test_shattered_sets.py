@@ -12,8 +12,8 @@ import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected
 from dimcheck.checker.claims import check_claims
 from dimcheck.encodings import peeling, reductions
-from dimcheck.engines import shattered_sets
-from dimcheck.engines.engine import Settings
+from dimcheck.solvers.accelerators import shattered_sets
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import pack, unpack

@@ -9,11 +9,11 @@ import z3
 import dimcheck
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.encodings.first_order import smtlib_problem
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.smt import decide
 from dimcheck.errors import EngineDied, OutOfTime, Undecided
 from dimcheck.runtime import smt
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.smt import decide
 from dimcheck.structures.claim import UNRECORDED
 from dimcheck.structures.kinds import KINDS, TREE_KINDS, kind_named
 

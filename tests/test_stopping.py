@@ -13,11 +13,13 @@ import psutil
 import pytest
 
 import dimcheck
-from dimcheck.engines import sat, search
+from dimcheck.clock import check_time
 from dimcheck.errors import EngineDied, OutOfTime
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import check_time, time_left, time_limit, time_share, whole_time
+from dimcheck.runtime.deadline import time_left, time_limit, time_share, whole_time
 from dimcheck.runtime.files import atomic_writer
+from dimcheck.solvers import sat
+from dimcheck.solvers.accelerators import search
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.witness import build_tree
 

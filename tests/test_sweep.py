@@ -79,7 +79,7 @@ def test_rows_in_progress_at_the_deadline_are_kept(monkeypatch):
 def test_rows_that_time_did_not_reach_are_listed(monkeypatch):
     def only_small(H, *arguments, **options):
         if len(H) > 4:
-            raise OutOfTime
+            raise OutOfTime("time ran out")
         return depths_and_fault(H, *arguments, **options)
 
     monkeypatch.setattr(sweeping, "depths_and_fault", only_small)

@@ -13,11 +13,11 @@ from fuzz.fuzz_formulas import check
 import dimcheck
 from dimcheck import InputError, Rejected, SymbolicClass
 from dimcheck.checker.witnesses import check_witness
-from dimcheck.classes.formula_parser import parse_formula
-from dimcheck.classes.formula_smt import define, literal
-from dimcheck.classes.symbolic import symbolic_from_toml
-from dimcheck.engines.smt import tree_through
+from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.model.formulas.parser import parse_formula
+from dimcheck.model.formulas.smt_terms import define, literal
 from dimcheck.runtime.smt import Script, call, solve
+from dimcheck.solvers.smt import tree_through
 from dimcheck.structures.kinds import KINDS, TREE_KINDS
 
 INSTANCES = Path(__file__).parents[1] / "instances"
@@ -143,7 +143,7 @@ HEAD = 'instance = { x = "nat" }\nconcept = { a = "int" }\nlabel = "x > a"\n'
 )
 def test_a_bad_file_names_the_place(text, message):
     with pytest.raises(InputError, match=f"^a.toml.*{message}"):
-        symbolic_from_toml(text, "a.toml")
+        SymbolicClass.from_toml(text, "a.toml")
     check(text.encode())
 
 
@@ -160,7 +160,7 @@ def test_names_are_exact_and_checked():
 
 def test_the_hash_ignores_only_spacing_and_hints():
     def digest(text):
-        return symbolic_from_toml(text, "a.toml").digest
+        return SymbolicClass.from_toml(text, "a.toml").digest
 
     hint = '[[hint]]\npattern = "naturals"\ninstance = { x = "i" }\nconcept = { a = "j" }\nlabels = [0, 1]'
     assert digest(HEAD.replace("x > a", "x>a") + hint) == digest(HEAD)

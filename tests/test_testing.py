@@ -11,8 +11,8 @@ import brute
 import pytest
 
 import dimcheck
-from dimcheck.engines import ledger
 from dimcheck.online import mistake_bounds
+from dimcheck.solvers import ledger
 from dimcheck.testing import assert_depth, assert_mistake_bound, assert_rate
 
 INSTANCES = Path(__file__).parent.parent / "instances"

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from dimcheck.checker.claims import check_claims
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import EngineDied, InputError, Rejected, Undecided, crash_as_death
+from dimcheck.errors import EngineDied, InputError, Rejected, Undecided
 from dimcheck.runtime.deadline import grace, time_left, time_limit, time_share
+from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.files import PathLike
 from dimcheck.runtime.outputs import Output
 from dimcheck.structures.certificate import RATE_KINDS, Certificate, with_support

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from dimcheck.api.certificate_file import CertificateFile, check_any_claims, reading_hint
 from dimcheck.api.sources import Source, as_class, ledger_for
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
 from dimcheck.errors import DimcheckError, InputError, InternalFault, Rejected, Undecided
 from dimcheck.runtime.checkpoints import Checkpoints
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.certificate import RATE_KINDS, Certificate, read_evidence
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import Kind, kind_named
@@ -162,7 +162,7 @@ def verify(
             raise Rejected(f"the certificate belongs to another class{reading_hint(concepts, verified)}")
         check_any_claims(concepts, verified.claims)
     if subject and subject not in verified.kinds:
-        raise Rejected(f"the certificate says nothing about {subject}", verified)
+        raise Rejected(f"the certificate says nothing about {subject}", certificate=verified)
     asked = [(exactly, exactly, "="), (at_least, None, ">="), (None, at_most, "<=")]
     for least, most, sign in asked:
         if (least, most) != (None, None):
@@ -171,7 +171,9 @@ def verify(
                 raise InputError("the certificate is of rates; name the kind whose depth is meant")
             if not result.settles(least, most):
                 claim = f"{result.kind} {sign} {most if least is None else least}"
-                raise Rejected(f"{claim} does not follow: the certificate proves {result.summary}", verified)
+                raise Rejected(
+                    f"{claim} does not follow: the certificate proves {result.summary}", certificate=verified
+                )
     return verified
 
 

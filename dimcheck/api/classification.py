@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dimcheck.api.sources import Source, as_class
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.engine import Settings
-from dimcheck.errors import unless_faulty
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.runtime.faults import unless_faulty
+from dimcheck.solvers.engine import Settings
 from dimcheck.trichotomy.finite import classify_finite
 from dimcheck.trichotomy.result import Classification
 

@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from dimcheck.api.sources import Source, as_class, ledger_for
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal
-from dimcheck.errors import InternalFault, unless_faulty
+from dimcheck.errors import InternalFault
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.runtime.faults import unless_faulty
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal
 from dimcheck.structures.kinds import TREE_KINDS, Kind, kinds_for
 from dimcheck.structures.result import Result
 

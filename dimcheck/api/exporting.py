@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 
 from dimcheck.api.sources import Source, as_class
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.cnf import VERSION, Problem, encode
 from dimcheck.encodings.formula import TooLarge
 from dimcheck.errors import InputError, OutOfTime, Undecided
 from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
-from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, check_time, time_limit
+from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike, atomic_writer
 from dimcheck.runtime.outputs import Output, marked
 from dimcheck.structures.bounds import counting_bound

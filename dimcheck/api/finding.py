@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dimcheck.engines.engine import Settings
-from dimcheck.errors import InputError, unless_faulty
+from dimcheck.errors import InputError
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.runtime.faults import unless_faulty
+from dimcheck.solvers.engine import Settings
 from dimcheck.workbench.conditions import parse_condition
 from dimcheck.workbench.smallest import Finding, Search
 

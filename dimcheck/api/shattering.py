@@ -10,12 +10,12 @@ from dimcheck.api.sources import Source, as_class
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.classes.cells import DenseCells
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines import shattered_sets
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.given_instances import tree_on
 from dimcheck.errors import InputError, InternalFault, Rejected
 from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.solvers.accelerators import shattered_sets
+from dimcheck.solvers.accelerators.given_instances import tree_on
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.answers import Answer
 from dimcheck.structures.kinds import Kind, kind_named
 from dimcheck.structures.shape import Shape, position_count
@@ -102,7 +102,7 @@ def _witness_on(
     """The witness, or what is missing."""
     if not isinstance(H, ConceptClass):
         if kind.family == "tree" and not H.formula.has_finite_range:
-            from dimcheck.engines.smt import tree_through
+            from dimcheck.solvers.smt import tree_through
 
             return tree_through(H, names, kind, shape) or "z3 finds that no concepts fill such a tree"
         H = H.restrict(names, timeout=None)

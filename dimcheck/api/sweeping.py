@@ -15,12 +15,13 @@ from dimcheck.api.depths import depths_and_fault
 from dimcheck.api.sweep_file import SweepFile
 from dimcheck.api.sweep_table import Sweep, SweepRow, tightest
 from dimcheck.classes.catalogue import Entry, Value, parse_entry
-from dimcheck.engines.engine import Settings
-from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, crash_as_death, unless_faulty
+from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
 from dimcheck.runtime.checkpoints import Checkpoints
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, POLL_SECONDS, time_left, time_limit, time_share
+from dimcheck.runtime.faults import crash_as_death, unless_faulty
 from dimcheck.runtime.files import PathLike
 from dimcheck.runtime.pool import run_tasks
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.kinds import TREE_KINDS, Kind, kind_named, kinds_for
 from dimcheck.structures.result import Result
 

@@ -16,8 +16,8 @@ import numpy as np
 
 from dimcheck.checker.case_forest import Census, Forest, cached_label_sets, members, read_forest
 from dimcheck.classes.cells import UNDEFINED, Cells, SparseCells
+from dimcheck.clock import check_time
 from dimcheck.errors import Rejected
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.fields import malformed
 from dimcheck.structures.reduction import minority_counts
 from dimcheck.structures.shape import Shape

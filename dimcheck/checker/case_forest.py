@@ -9,8 +9,8 @@ from functools import lru_cache, partial
 import numpy as np
 
 from dimcheck.classes.cells import Cells, SparseCells
+from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.fields import malformed
 
 _MOST_BITS = 2**31

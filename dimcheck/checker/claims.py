@@ -7,8 +7,8 @@ from importlib import import_module
 
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import Rejected
-from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.progress import report
 from dimcheck.structures.bounds import counting_bound, implied_bound
 from dimcheck.structures.certificate import RATE_KINDS

@@ -17,6 +17,7 @@ import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.cnf import (
     MOST_PROOF_BYTES,
     MOST_PROVED_CLAUSES,
@@ -28,7 +29,6 @@ from dimcheck.encodings.cnf import (
 from dimcheck.encodings.formula import Formula, TooLarge
 from dimcheck.errors import InputError, Rejected
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.fields import field, malformed, unpack
 from dimcheck.structures.kinds import Kind
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from dimcheck.checker.case_forest import Census, Forest, cached_label_sets, members
 from dimcheck.classes.cells import Cells
+from dimcheck.clock import check_time
 from dimcheck.errors import Rejected
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import fork_positions, position_count
 

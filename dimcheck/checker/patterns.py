@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from contextlib import suppress
 
-from dimcheck.classes.formula import Formula
-from dimcheck.classes.formula_parser import parse_formula
-from dimcheck.classes.formula_smt import Terms, converted, define
-from dimcheck.classes.hints import Hint
-from dimcheck.classes.space import Point, Space
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import Rejected, Undecided
+from dimcheck.model.formulas.formula import Formula
+from dimcheck.model.formulas.hints import Hint
+from dimcheck.model.formulas.parser import parse_formula
+from dimcheck.model.formulas.smt_terms import Terms, converted, define
+from dimcheck.model.formulas.space import Point, Space
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.smt import Script, call, numeral, satisfiable, solve
 

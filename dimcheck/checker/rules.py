@@ -14,11 +14,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from dimcheck.checker.patterns import check_hint
-from dimcheck.classes.formula import ROUNDING
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.encodings.first_order import TreeProblem
 from dimcheck.encodings.sparse_top import sparse_top
 from dimcheck.errors import InputError, Rejected
+from dimcheck.model.formulas.formula import ROUNDING
 from dimcheck.runtime.smt import satisfiable
 from dimcheck.structures.claim import Claim, Side
 from dimcheck.structures.fields import field, malformed

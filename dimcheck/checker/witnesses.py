@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from dimcheck.classes.labels import Label
+from dimcheck.clock import check_time
 from dimcheck.errors import Rejected
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import fork_positions, leaf_count, leaves_below, path_bits
 from dimcheck.structures.witness import Labelling, Row, ShatteredSet, Tree, Witness

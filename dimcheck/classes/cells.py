@@ -13,9 +13,9 @@ from typing import Any, TypeVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS, MAX_INSTANCES
-from dimcheck.runtime.deadline import check_time
 
 Ints = NDArray[np.signedinteger[Any]]
 UNDEFINED = -1

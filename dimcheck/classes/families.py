@@ -8,8 +8,8 @@ import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, Ints, concatenated_ranges
 from dimcheck.classes.labels import code_type
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.runtime.deadline import check_time
 
 
 def _words(base: int, length: int) -> Ints:

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.cells import UNDEFINED, Ints, refuse_width, row_blocks
-from dimcheck.classes.exact import Label as Label
-from dimcheck.classes.exact import decimal_in, exact_value, is_long_decimal, respellings
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
+from dimcheck.model.exact import Label as Label
+from dimcheck.model.exact import decimal_in, exact_value, is_long_decimal, respellings
 
 Encoded = tuple[Ints, list[tuple[Label, ...]]]
 """A table of codes, and for each column the label of each code."""

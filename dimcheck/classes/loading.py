@@ -143,6 +143,6 @@ def _file_class(source: PathLike, format: str | None, options: Options) -> Conce
             )
             del content
             return ConceptClass.from_cells(*settled(found, options)) if isinstance(found, Grid) else found
-    from dimcheck.classes.symbolic import symbolic_from_toml
+    from dimcheck.classes.symbolic import SymbolicClass
 
-    return symbolic_from_toml(str(content), "standard input" if source == "-" else os.fspath(source))
+    return SymbolicClass.from_toml(str(content), "standard input" if source == "-" else os.fspath(source))

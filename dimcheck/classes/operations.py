@@ -15,9 +15,9 @@ from dimcheck.classes.cells import DenseCells, Ints, SparseCells, row_blocks
 from dimcheck.classes.labels import Label, as_label, code_type, encode_indexed
 from dimcheck.classes.loading import load
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS
-from dimcheck.runtime.deadline import check_time
 
 Values = dict[Label | None, int]
 """A number for each label, shared by all columns; None is always among them."""

@@ -1,40 +1,23 @@
-"""A concept class given by a formula, and so usually infinite."""
+"""A concept class given by a formula, and the tables that can be cut from it."""
 
 from __future__ import annotations
 
-import copy
-import hashlib
-import json
-import tomllib
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
-from fractions import Fraction
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from dimcheck.classes.algebraic import Algebraic
-from dimcheck.classes.formula import Value
-from dimcheck.classes.formula_parser import parse_formula
-from dimcheck.classes.formula_smt import define
-from dimcheck.classes.hints import MAX_HINTS, Hint
-from dimcheck.classes.labels import Label
-from dimcheck.classes.space import Point, Space
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import InputError, InternalFault, Undecided
-from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, check_time, time_limit
-from dimcheck.runtime.smt import Script, call, satisfiable, solutions
+from dimcheck.errors import InputError, InternalFault
+from dimcheck.model.formulas.formula_class import FormulaClass
+from dimcheck.model.formulas.space import Point
+from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
+from dimcheck.runtime.smt import call, solutions
 
 MAX_RESTRICTED_CONCEPTS = 20_000
 MAX_RESTRICTED_LABELS = 100
-_MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
-_KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint")
 
 
-class SymbolicClass:
-    """The functions x -> label(x; theta), one for each value theta of the concept's variables.
-
-    `instance` and `concept` give each variable's sort: real, int, nat or word. Each of `hints` is a
-    mapping with the keys of a file's [[hint]].
+class SymbolicClass(FormulaClass):
+    """A class of functions with parameters. `FormulaClass` describes the arguments.
 
     >>> H = SymbolicClass({"x": "real"}, {"a": "real", "b": "real"}, "a <= x <= b", concept_where="a <= b")
     >>> H.label("a=0, b=3", "x=1/2")
@@ -42,108 +25,6 @@ class SymbolicClass:
     >>> len(H.restrict([1, 2, "5/2"]))
     7
     """
-
-    def __init__(
-        self,
-        instance: Mapping[str, str],
-        concept: Mapping[str, str],
-        label: str,
-        *,
-        instance_where: str | None = None,
-        concept_where: str | None = None,
-        hints: Iterable[Mapping[str, Any]] = (),
-    ) -> None:
-        self.instance_space = Space.parse("instance", instance, instance_where)
-        self.concept_space = Space.parse("concept", concept, concept_where)
-        if shared := [name for name in self.instance_space.sorts if name in self.concept_space.sorts]:
-            raise InputError(f"concept.{shared[0]}: the instance has a variable of this name too")
-        self.sorts = {**self.instance_space.sorts, **self.concept_space.sorts}
-        self.formula = parse_formula(label, self.sorts, "label")
-        if self.formula.sort == "word":
-            raise InputError("label: a label is a number or a truth value, and this is a word")
-        if len(listed := list(hints)) > MAX_HINTS:
-            raise InputError(f"hint: a class may have at most {MAX_HINTS} hints")
-        self.hints = tuple(self.hint(hint, f"hint {number}") for number, hint in enumerate(listed, 1))
-        self.instance_space.some_point()
-        self.some_concept = self.concept_space.name(self.concept_space.some_point())
-        self.reading: Mapping[str, Any] = {}
-        self._irrational_labels: list[Algebraic] = []
-
-    def __repr__(self) -> str:
-        return f"<SymbolicClass: {self.formula.text}>"
-
-    def hint(self, document: object, place: str = "hint") -> Hint:
-        return Hint.parse(document, self.instance_space, self.concept_space, place)
-
-    @property
-    def spaces(self) -> tuple[Space, Space]:
-        return self.instance_space, self.concept_space
-
-    @cached_property
-    def digest(self) -> str:
-        """SHA-256 of the variables and formulas. Spacing and hints are left out."""
-        formulas = [self.formula, *[space.where for space in self.spaces]]
-        texts = [formula and "".join(formula.text.split()) for formula in formulas]
-        content = json.dumps(["symbolic", [sorted(space.sorts.items()) for space in self.spaces], texts])
-        return f"sha256:{hashlib.sha256(content.encode()).hexdigest()}"
-
-    def summary(self) -> dict[str, Any]:
-        """How the class was read."""
-        spaces = {space.role: str(space) for space in self.spaces}
-        return {"symbolic": True, **spaces, "label": self.formula.text}
-
-    @cached_property
-    def is_binary(self) -> bool:
-        """Whether no instance has three labels. Raises Undecided if that takes z3, and z3 cannot tell."""
-        if (values := self.formula.values) is not None and len(values) <= 2:
-            return True
-        script, _ = self.script()
-        x = self.instance_space.declare(script, "x")
-        labels = [call("label", *x, *self.concept_space.declare(script, f"h{i}")) for i in range(3)]
-        script.require(call("distinct", *labels))
-        return not satisfiable(script)
-
-    def without_conditions(self) -> SymbolicClass:
-        """The class with no `where`, which contains this one."""
-        larger = copy.copy(self)
-        larger.instance_space, larger.concept_space = (replace(space, where=None) for space in self.spaces)
-        for derived in ("digest", "is_binary"):
-            vars(larger).pop(derived, None)
-        return larger
-
-    def script(self) -> tuple[Script, str]:
-        """A script that defines `instance`, `concept` and `label`; and the SMT sort of a label."""
-        script = Script()
-        for space in self.spaces:
-            space.define(script)
-        return script, define(script, "label", self.formula, self.sorts.items())
-
-    def label(self, concept: Any, instance: Any) -> Label:
-        """Each of the two is a name, a value, or a tuple or mapping of values."""
-        return self._label(self.concept_space.point(concept), self.instance_space.point(instance))
-
-    def labels_at(self, concepts: Sequence[str], instances: Sequence[str]) -> list[Label | None]:
-        """The label of the i-th concept at the i-th instance. A name outside the class is a KeyError."""
-        concept, instance = _Points(self.concept_space), _Points(self.instance_space)
-        return [self._label(concept[h], instance[x]) for h, x in zip(concepts, instances)]
-
-    def _label(self, concept: Point, instance: Point) -> Label:
-        check_time()
-        return self.label_for(self.formula({**instance, **concept}))
-
-    def label_for(self, value: Value) -> Label:
-        """A value as a label: an int, a float that prints exactly, or text. Equal values get equal ones."""
-        if isinstance(value, Algebraic):
-            # A root has many polynomials, so the first spelling that was met stands for its value.
-            if value not in self._irrational_labels:
-                self._irrational_labels.append(value)
-            return str(self._irrational_labels[self._irrational_labels.index(value)])
-        if value.numerator.bit_length() + value.denominator.bit_length() > _MAX_LABEL_BITS:
-            raise Undecided("a label has too many digits to write down")
-        if value.denominator == 1:
-            return int(value)
-        is_exact = abs(value) < 2**53 and float(value) == value == Fraction(repr(float(value)))
-        return float(value) if is_exact else str(value)
 
     def restrict(self, instances: Iterable[Any], *, timeout: float | None = DEFAULT_TIMEOUT) -> ConceptClass:
         """The table of every labelling of these instances, each under the name of a concept that gives it.
@@ -178,39 +59,3 @@ class SymbolicClass:
         if len(models := solutions(script, labels, most + 1)) > most:
             raise InputError(f"these instances give no table: the class has more than {most:,} {what}")
         return [self.concept_space.read(model, "h") for model in models]
-
-
-class _Points(dict[str, Point]):
-    """The points of a space by name, each read once while there is room. Long words take much of it."""
-
-    def __init__(self, space: Space) -> None:
-        self._space = space
-        self._room = 256 if "word" in space.sorts.values() else 2**16
-
-    def __missing__(self, name: str) -> Point:
-        if len(self) >= self._room:
-            self.clear()
-        try:
-            return self.setdefault(name, self._space.point(name))
-        except InputError:
-            raise KeyError(name) from None
-
-
-def symbolic_from_toml(text: str, origin: str) -> SymbolicClass:
-    """The class in a .toml file's text. Errors start with `origin`."""
-    try:
-        # A decimal stays the text that was typed, which a formula reads exactly.
-        document = tomllib.loads(text, parse_float=str)
-    except RecursionError:
-        raise InputError(f"{origin}: the file is nested too deep") from None
-    except ValueError as error:
-        raise InputError(f"{origin} is not valid TOML: {error}") from None
-    try:
-        if unknown := [key for key in document if key not in _KEYS]:
-            raise InputError(f"unknown key {unknown[0]!r}; the keys are {', '.join(_KEYS)}")
-        if missing := [key for key in _KEYS[:3] if key not in document]:
-            raise InputError(f"the key {missing[0]!r} is missing; it must come before any [table]")
-        hints = document.pop("hint", [])
-        return SymbolicClass(**document, hints=hints if isinstance(hints, list) else [hints])
-    except InputError as error:
-        raise InputError(f"{origin}: {error}") from None

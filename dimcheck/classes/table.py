@@ -22,8 +22,8 @@ from dimcheck.classes.cells import (
     refuse_width,
 )
 from dimcheck.classes.labels import Label, code_type
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.runtime.deadline import check_time
 
 if TYPE_CHECKING:
     from dimcheck.runtime.files import PathLike

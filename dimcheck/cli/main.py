@@ -12,7 +12,8 @@ import click
 from dimcheck import __version__
 from dimcheck.cli.options import refuse_conflicts
 from dimcheck.cli.session import note, set_up_output
-from dimcheck.errors import DimcheckError, InternalFault, crash_text
+from dimcheck.errors import DimcheckError, InternalFault
+from dimcheck.runtime.faults import crash_text
 
 # Each is `command` in the module of its name. They import the library only when they run.
 _COMMANDS = (

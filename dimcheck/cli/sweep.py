@@ -50,9 +50,9 @@ def command(
         raise click.UsageError(f"cannot write {output}: the name must end in .csv, .json, .png, .svg or .pdf")
     with session(timeout, as_json) as run:
         from dimcheck.api.sweeping import Sweeper
-        from dimcheck.engines.engine import Settings
         from dimcheck.render.plots import check_plot
         from dimcheck.render.sweeps import plot_sweep, sweep_line, sweep_notes
+        from dimcheck.solvers.engine import Settings
         from dimcheck.structures.kinds import TREE_KINDS
 
         table = output if output and output.lower().endswith((".csv", ".json")) else None

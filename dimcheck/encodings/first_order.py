@@ -18,11 +18,11 @@ from itertools import combinations, pairwise, permutations
 
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.logics import narrowest_logic
 from dimcheck.encodings.theories import theory_of
 from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MAX_CLAUSES, MAX_TREE_FORKS_PER_PATH
-from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.smt import Model, call, joined
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import fork_positions, leaf_count, leaves_below, nodes, position_count

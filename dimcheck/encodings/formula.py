@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 
 from dimcheck.classes.cells import Ints
+from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.runtime.deadline import check_time
 
 _LITERALS_PER_CLAUSE = 4
 _PIECE = 1 << 18

@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.values import Values
-from dimcheck.runtime.deadline import check_time
 
 END_OF_CASES = -1
 _CELLS_AT_ONCE = 1 << 21

@@ -8,8 +8,8 @@ import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.values import Values
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind
 
 _MOST_CELLS = 1 << 26

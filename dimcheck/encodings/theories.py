@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Protocol
 
-from dimcheck.classes.formula_smt import Terms, parameters, slots
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
+from dimcheck.model.formulas.smt_terms import Terms, parameters, slots
 from dimcheck.runtime.smt import Model, Script, call, joined, numeral
 
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.formula import Formula
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.witness import Witness
 
 Truth = NDArray[np.bool_]

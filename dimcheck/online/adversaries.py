@@ -13,11 +13,11 @@ import numpy as np
 from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.online.plans import Plan
 from dimcheck.online.processes import Independent, Process
 from dimcheck.online.protocol import Bound
-from dimcheck.runtime.deadline import check_time
 
 ADVERSARIES = ("forcing", "walk", "coin", "alternating", "random")
 Chances = Mapping[Label | None, float]

@@ -10,11 +10,12 @@ import numpy as np
 from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.operations import take_concepts
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
+from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
 from dimcheck.online.protocol import Bound, BuiltIn, NoConceptLeft, first_highest
-from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.runtime.deadline import time_share
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.kinds import KINDS
 from dimcheck.structures.result import Result
 

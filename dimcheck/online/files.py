@@ -9,9 +9,9 @@ from dimcheck.classes.labels import Label
 from dimcheck.classes.readers.cell_text import cell_label, cell_name
 from dimcheck.classes.readers.records import Record, read_records
 from dimcheck.classes.readers.source import errors_about, shown
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.online.processes import Independent, Markov, Process
-from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.files import PathLike
 
 Naming = Callable[[str], str]

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 from dimcheck.structures.trie import Trie
 
 Positions = tuple[int, ...]

@@ -15,11 +15,13 @@ import numpy as np
 from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.labels import Label, as_label
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import EngineDied, InternalFault, Undecided, crash_as_death
+from dimcheck.clock import check_time
+from dimcheck.errors import EngineDied, InternalFault, Undecided
 from dimcheck.online.learners import users_code
 from dimcheck.online.protocol import Bound, BuiltIn, Learner, NoConceptLeft, Prediction
 from dimcheck.online.transcript import Match, Round
-from dimcheck.runtime.deadline import check_time, grace
+from dimcheck.runtime.deadline import grace
+from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
 
 if TYPE_CHECKING:

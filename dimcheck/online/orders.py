@@ -15,9 +15,9 @@ import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.online.plans import SEARCH_SECONDS, strongest_plan
 from dimcheck.online.worst_case import Run, Trials
-from dimcheck.runtime.deadline import check_time
 
 OBVIOUS_ORDERS = 5
 """How many a hunt tries before it turns to chance."""

@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 
 from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.bisection import greedy_sequence
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.online.baselines import quick_upper_bound
-from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.runtime.deadline import time_share
+from dimcheck.solvers.accelerators.bisection import greedy_sequence
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.bounds import counting_bound, sauer_bound
 from dimcheck.structures.kinds import KINDS, mistakes_kind
 from dimcheck.structures.trie import Trie

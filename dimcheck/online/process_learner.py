@@ -9,10 +9,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from dimcheck.clock import check_time
 from dimcheck.online.baselines import VersionSpaceLearner, quick_upper_bound
 from dimcheck.online.processes import Process
 from dimcheck.online.protocol import Bound, NoConceptLeft
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.subsequences import Family
 from dimcheck.structures.trie import Trie
 

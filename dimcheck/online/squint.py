@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
+from dimcheck.clock import check_time
 from dimcheck.online.protocol import Bound, BuiltIn
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.subsequences import NodeWeights
 from dimcheck.structures.trie import Trie
 

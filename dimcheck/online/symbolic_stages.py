@@ -13,12 +13,13 @@ from dimcheck.classes.cells import DenseCells
 from dimcheck.classes.labels import Label, in_order
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError, InternalFault, Undecided
 from dimcheck.limits import MAX_CELLS
 from dimcheck.online.adversaries import Chances, TreeAdversary
 from dimcheck.online.match import Stage
 from dimcheck.online.plans import Plan
-from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.progress import report
 from dimcheck.trichotomy.unroll import Unrolled
 

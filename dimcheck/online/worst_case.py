@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.online.adversaries import Chances
 from dimcheck.online.match import chances_of
 from dimcheck.online.protocol import Learner
 from dimcheck.online.transcript import Round
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.trie import Trie
 
 ROUNDING = 1e-9

@@ -5,8 +5,8 @@ from __future__ import annotations
 from io import BytesIO
 from typing import Any
 
+from dimcheck.clock import check_time
 from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, Item, Scene
-from dimcheck.runtime.deadline import check_time
 
 _SOFTWARE = "dimcheck draw"
 MARK = rb"\x89PNG.*tEXtSoftware\0" + _SOFTWARE.encode()

@@ -17,17 +17,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, ParamSpec, TypeVar
 
-from dimcheck.errors import DimcheckError, EngineDied
-from dimcheck.runtime.deadline import POLL_SECONDS, check_time
+from ..clock import check_time
+from ..errors import DimcheckError, EngineDied
+from .deadline import POLL_SECONDS
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 _PR_SET_PDEATHSIG = 1
-_BOOTSTRAP = """
+_BOOTSTRAP = f"""
 import sys
 sys.path[:] = sys.argv[2:]
-from dimcheck.runtime.child import serve
+from {__name__} import serve
 serve(int(sys.argv[1]))
 """
 

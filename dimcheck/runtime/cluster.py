@@ -9,8 +9,9 @@ import warnings
 from collections.abc import Callable, Generator, Sequence
 from typing import Any, TypeVar
 
+from dimcheck.clock import check_time
 from dimcheck.errors import DimcheckError, EngineDied, InputError
-from dimcheck.runtime.deadline import POLL_SECONDS, check_time, time_left, time_limit, whole_time
+from dimcheck.runtime.deadline import POLL_SECONDS, time_left, time_limit, whole_time
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

@@ -10,9 +10,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 
-from dimcheck.errors import InputError, OutOfTime
+from ..clock import current_deadline
+from ..errors import InputError, OutOfTime
 
 DEFAULT_TIMEOUT = 60.0
 POLL_SECONDS = 0.02
@@ -40,6 +40,10 @@ class Deadline:
     def remaining(self) -> float:
         return max(0.0, self.end() - time.monotonic())
 
+    def check(self) -> None:
+        if not self.remaining():
+            raise OutOfTime(why_stopped())
+
     def cancel(self) -> None:
         """Expires now. Safe from a signal handler and from any thread."""
         self._end = -math.inf
@@ -59,16 +63,13 @@ class _WholeTime(Deadline):
         return super().end(with_shares=False)
 
 
-_current: ContextVar[Deadline | None] = ContextVar("deadline", default=None)
-
-
 @contextmanager
 def _running_under(deadline: Deadline) -> Iterator[Deadline]:
-    token = _current.set(deadline)
+    token = current_deadline.set(deadline)
     try:
         yield deadline
     finally:
-        _current.reset(token)
+        current_deadline.reset(token)
         for step in deadline.closing_steps:
             step()
 
@@ -78,35 +79,37 @@ def time_limit(seconds: float | None) -> Iterator[Deadline]:
     """Runs the block under a limit. 0 and None add no limit to the enclosing one."""
     if seconds is not None and not seconds >= 0:
         raise InputError(f"the timeout must be 0 or more seconds, not {seconds}")
-    with _running_under(Deadline(seconds or math.inf, _current.get())) as deadline:
+    with _running_under(Deadline(seconds or math.inf, current_deadline.get())) as deadline:
         yield deadline
 
 
 @contextmanager
 def time_share(fraction: float, at_most: float = math.inf) -> Iterator[Deadline]:
     """Runs the block for a fraction of the time that is left."""
-    with _running_under(Deadline(min(time_left() * fraction, at_most), _current.get(), True)) as deadline:
+    with _running_under(
+        Deadline(min(time_left() * fraction, at_most), current_deadline.get(), True)
+    ) as deadline:
         yield deadline
 
 
 @contextmanager
 def whole_time() -> Iterator[Deadline]:
     """Sets the enclosing shares aside, for a step that all of them need. Limits still apply."""
-    with _running_under(_WholeTime(math.inf, _current.get())) as deadline:
+    with _running_under(_WholeTime(math.inf, current_deadline.get())) as deadline:
         yield deadline
 
 
 @contextmanager
 def grace(seconds: float) -> Iterator[Deadline]:
     """Lets a short closing step run although the enclosing deadline has passed."""
-    enclosing = _current.get() if time_left() > seconds else None
+    enclosing = current_deadline.get() if time_left() > seconds else None
     with _running_under(Deadline(math.inf if enclosing else seconds, enclosing)) as deadline:
         yield deadline
 
 
 def meanwhile(work: Callable[[], object]) -> None:
     """Starts the work on a thread. It is stopped when the outermost limit expires, or its block ends."""
-    current = _current.get()
+    current = current_deadline.get()
     assert current is not None
     own = Deadline(math.inf, current.outermost)
 
@@ -120,16 +123,11 @@ def meanwhile(work: Callable[[], object]) -> None:
 
 
 def time_left() -> float:
-    deadline = _current.get()
+    deadline: Deadline | None = current_deadline.get()
     return math.inf if deadline is None else deadline.remaining()
 
 
 def why_stopped() -> str:
     """What to tell the user about work that the deadline cut short."""
-    deadline = _current.get()
+    deadline = current_deadline.get()
     return "interrupted" if deadline is not None and deadline.is_interrupted else "time ran out"
-
-
-def check_time() -> None:
-    if not time_left():
-        raise OutOfTime(why_stopped())

@@ -17,9 +17,10 @@ from typing import Any, cast
 
 from numpy.typing import NDArray
 
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError, InternalFault, Undecided
 from dimcheck.runtime.cache import cache_folder, read_cached, write_cached
-from dimcheck.runtime.deadline import POLL_SECONDS, check_time, meanwhile, time_left, whole_time
+from dimcheck.runtime.deadline import POLL_SECONDS, meanwhile, time_left, whole_time
 from dimcheck.runtime.progress import report
 
 HALT = 0

@@ -8,7 +8,8 @@ from collections.abc import Callable, Generator, Sequence
 from contextvars import copy_context
 from typing import TypeVar
 
-from dimcheck.runtime.deadline import POLL_SECONDS, check_time, time_limit
+from dimcheck.clock import check_time
+from dimcheck.runtime.deadline import POLL_SECONDS, time_limit
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

@@ -17,9 +17,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from dimcheck.errors import EngineDied, Undecided
-from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import POLL_SECONDS, check_time, time_left
+from ..clock import check_time
+from ..errors import EngineDied, Undecided
+from .child import run_in_child
+from .deadline import POLL_SECONDS, time_left
 
 BITS = "(Array Int Bool)"
 """The sort of a word's bits. The length of the word `w` is the constant `w.len`."""

@@ -8,9 +8,9 @@ import zlib
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_PROOF_BYTES
-from dimcheck.runtime.deadline import check_time
 
 T = TypeVar("T")
 

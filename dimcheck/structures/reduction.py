@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 from dimcheck.structures.shape import Shape, fork_positions
 
 _CHUNK_CELLS = 2**23

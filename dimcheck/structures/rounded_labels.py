@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dimcheck.classes.exact import Label, is_long_decimal
 from dimcheck.classes.table import ConceptClass
+from dimcheck.model.exact import Label, is_long_decimal
 from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.witness import Row, ShatteredSet, Witness
 

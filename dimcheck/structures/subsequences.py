@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from itertools import chain
 
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 from dimcheck.structures.trie import Trie
 
 _EMPTY = 0

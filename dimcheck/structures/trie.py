@@ -13,7 +13,7 @@ import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 
 _CHUNK_CELLS = 1 << 22
 

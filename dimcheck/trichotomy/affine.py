@@ -12,12 +12,12 @@ from itertools import chain
 
 from dimcheck.checker.patterns import Counterexample, check_hint
 from dimcheck.checker.rules import Evidence
-from dimcheck.classes.formula import Formula, Step
-from dimcheck.classes.formula_smt import NO_BITS, Terms, converted, define
-from dimcheck.classes.hints import pattern_named
-from dimcheck.classes.space import Space
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import InputError, Rejected
+from dimcheck.model.formulas.formula import Formula, Step
+from dimcheck.model.formulas.hints import pattern_named
+from dimcheck.model.formulas.smt_terms import NO_BITS, Terms, converted, define
+from dimcheck.model.formulas.space import Space
 from dimcheck.runtime.smt import Model, Root, Script, call, joined, numeral, solve
 
 Arguments = tuple[Fraction | int, ...]

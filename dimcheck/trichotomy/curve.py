@@ -9,8 +9,8 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
-from dimcheck.engines.ledger import Goal, Ledger
 from dimcheck.runtime.deadline import time_left, time_share
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.answers import Bounded
 from dimcheck.structures.bounds import sauer_bound
 from dimcheck.structures.kinds import KINDS, mistakes_kind

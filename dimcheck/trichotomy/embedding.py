@@ -6,11 +6,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
-from dimcheck.classes.formula import OPERATIONS, Formula, Value
-from dimcheck.classes.hints import Hint
 from dimcheck.classes.labels import Label
-from dimcheck.classes.space import Space
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.model.formulas.formula import OPERATIONS, Formula, Value
+from dimcheck.model.formulas.hints import Hint
+from dimcheck.model.formulas.space import Space
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import Shape, position_count
 from dimcheck.structures.witness import Tree, build_tree

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
 from dimcheck.errors import InternalFault
 from dimcheck.runtime.deadline import time_limit, time_share, why_stopped
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.certificate import RATE_KINDS, Certificate
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.kinds import KINDS, TREE_KINDS

@@ -11,10 +11,10 @@ from typing import Any
 from dimcheck.checker.rules import RULES, conclusions
 from dimcheck.checker.symbolic import check_kind, related_bound
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
 from dimcheck.errors import InputError, Undecided
 from dimcheck.runtime.deadline import grace, time_left, time_share
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import leaf_count, position_count

@@ -10,8 +10,9 @@ from typing import Any
 
 from dimcheck.checker.rules import RULES, Evidence, check_rule, conclusions
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.errors import EngineDied, InternalFault, OutOfTime, Rejected, Undecided, crash_as_death
+from dimcheck.errors import EngineDied, InternalFault, OutOfTime, Rejected, Undecided
 from dimcheck.runtime.deadline import time_left, time_share, why_stopped
+from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
 from dimcheck.structures.claim import RATES
 from dimcheck.trichotomy.affine import AffineSearch, outweighing

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 from dimcheck.checker.rules import RULES
 from dimcheck.checker.witnesses import check_tree
-from dimcheck.classes.hints import Hint
 from dimcheck.classes.labels import Label
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.smt import decide
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError, InternalFault, Rejected, Undecided
-from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.model.formulas.hints import Hint
+from dimcheck.runtime.deadline import time_share
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.smt import decide
 from dimcheck.structures.kinds import KINDS
 from dimcheck.structures.witness import Tree, build_tree
 from dimcheck.trichotomy.embedding import Embedding, Path, is_cube

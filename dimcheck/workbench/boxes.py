@@ -13,7 +13,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import leaf_count, position_count
 from dimcheck.workbench.conditions import Condition

@@ -23,7 +23,7 @@ from itertools import combinations, pairwise, permutations, product
 
 from pysat.card import CardEnc, EncType
 
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import leaf_count, leaves_below, nodes
 from dimcheck.structures.witness import Witness

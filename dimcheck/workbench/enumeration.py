@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.runtime.deadline import check_time
 
 MAX_POSSIBLE_ROWS = 32
 MAX_LABELS = 8

@@ -90,7 +90,7 @@ def sketches(parsed: Draft | Any) -> list[tuple[str | None, Witness]]:
 
 def _tabulated(H: SymbolicClass, draft: Draft, kind: Kind) -> tuple[ConceptClass, Draft]:
     """The class on the tree's instances, or enough of it; and the tree in the table's names."""
-    from dimcheck.classes.space import label_value
+    from dimcheck.model.formulas.space import label_value
     from dimcheck.workbench.solved_leaves import solved_leaves
 
     space = H.instance_space

@@ -10,8 +10,8 @@ import numpy as np
 from dimcheck.checker.witnesses import describe_path
 from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import Rejected
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.shape import fork_positions
 from dimcheck.structures.witness import Tree
 

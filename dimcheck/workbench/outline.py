@@ -14,9 +14,9 @@ import re
 from dataclasses import dataclass, field
 
 from dimcheck.classes.labels import Label
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.kinds import Kind, kind_named
 from dimcheck.workbench.drafts import Draft
 

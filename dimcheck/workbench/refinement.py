@@ -13,10 +13,10 @@ import numpy as np
 from pysat.solvers import Solver
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.ledger import Goal, Ledger
+from dimcheck.clock import check_time
 from dimcheck.errors import InternalFault, Undecided
-from dimcheck.runtime.deadline import check_time
+from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.result import Result
 from dimcheck.workbench.boxes import Box

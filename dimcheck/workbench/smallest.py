@@ -13,9 +13,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import InternalFault, Undecided, crash_as_death
+from dimcheck.clock import check_time
+from dimcheck.errors import InternalFault, Undecided
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import check_time, grace
+from dimcheck.runtime.deadline import grace
+from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.runtime.progress import report
 from dimcheck.structures.answers import Answer

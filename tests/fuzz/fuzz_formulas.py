@@ -4,11 +4,11 @@ import sys
 from contextlib import suppress
 from fractions import Fraction
 
-from dimcheck.classes.formula_parser import parse_formula
-from dimcheck.classes.formula_smt import define
-from dimcheck.classes.space import Space
-from dimcheck.classes.symbolic import symbolic_from_toml
+from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import DimcheckError
+from dimcheck.model.formulas.parser import parse_formula
+from dimcheck.model.formulas.smt_terms import define
+from dimcheck.model.formulas.space import Space
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.smt import Script
 
@@ -28,7 +28,7 @@ def check(data: bytes) -> None:
             point = SPACE.point(text)
             assert SPACE.point(SPACE.name(point)) == point
         with suppress(DimcheckError):
-            assert symbolic_from_toml(text, "class.toml").digest
+            assert SymbolicClass.from_toml(text, "class.toml").digest
 
 
 if __name__ == "__main__":

@@ -9,13 +9,13 @@ import re
 from array import array
 from collections.abc import Iterator
 
-from dimcheck.classes.exact import Label, decimal_in
 from dimcheck.classes.readers.cell_text import tidy
 from dimcheck.classes.readers.grid import Grid, GridBuilder, Origin
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.readers.python_rows import without_index
 from dimcheck.classes.readers.source import numbered_lines, shown
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label, decimal_in
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"{_QUOTED}|%.*|[{{}}]|[^\s,{{}}%]+")

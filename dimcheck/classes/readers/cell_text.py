@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from dimcheck.classes.exact import Label, decimal_in, is_long_decimal
+from dimcheck.model.exact import Label, decimal_in, is_long_decimal
 
 _KEYWORDS: dict[str, Label | None] = {
     **dict.fromkeys(("", "*", "?", "nan", "-nan", "<na>", "#n/a")),

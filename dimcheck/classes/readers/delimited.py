@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from dimcheck.classes.exact import Label, is_word
 from dimcheck.classes.readers.cell_text import MISSING_WORDS, OWN_NAME, cell_label, cell_name
 from dimcheck.classes.readers.grid import Grid, GridBuilder, Origin, refuse_cells, undefined_marks
 from dimcheck.classes.readers.layout import (
@@ -23,6 +22,7 @@ from dimcheck.classes.readers.records import Record, find_delimiter, is_filled, 
 from dimcheck.classes.readers.source import numbered_lines, shown
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS
+from dimcheck.model.exact import Label, is_word
 
 _SAMPLE_CELLS = 2**20
 _BITS = re.compile(r"\s*[0-9*?]+\s*")

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.exact import Label
 from dimcheck.classes.readers.graphs import class_of_graph
 from dimcheck.classes.readers.members import Members, content_lines, member, split_words
 from dimcheck.classes.readers.number_pairs import Graph, numbered_graph
@@ -19,6 +18,7 @@ from dimcheck.classes.readers.source import numbered_lines, shown
 from dimcheck.classes.readers.vetting import END_HEADING
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label
 
 _BIPARTITE = re.compile(r"\s*% *bip\b")  # How the KONECT collection starts such a graph.
 _ATTRIBUTES = re.compile(r"[\s,;]\{.*\}(?=\)?$)")  # networkx writes them after an edge.

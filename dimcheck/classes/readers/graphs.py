@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from dimcheck.classes.cells import Ints, SparseCells
-from dimcheck.classes.exact import Label
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.runtime.deadline import check_time
+from dimcheck.model.exact import Label
 
 
 def class_of_graph(

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimcheck.classes.cells import Ints
-from dimcheck.classes.exact import Label, exact_value, is_fractional
 from dimcheck.classes.labels import code_type
 from dimcheck.classes.readers.cell_text import cell_label
 from dimcheck.classes.readers.options import Options
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS, MAX_LABELS
-from dimcheck.runtime.deadline import check_time
+from dimcheck.model.exact import Label, exact_value, is_fractional
 
 _BLOCK_CELLS = 2**16
 _REMEMBERED_CELLS = 2**18

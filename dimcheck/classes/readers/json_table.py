@@ -14,8 +14,8 @@ from dimcheck.classes.readers.grid import Grid, GridBuilder
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.readers.python_rows import without_index
 from dimcheck.classes.readers.source import shown
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.runtime.deadline import check_time
 
 _FORMS = 'a class is {"instances": [...], "concepts": {"name": [...]}} or a list of rows'
 _FORMS += '; from pandas, use to_json(orient="split")'

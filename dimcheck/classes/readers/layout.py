@@ -9,12 +9,12 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dimcheck.classes.exact import Label, is_word
 from dimcheck.classes.readers.cell_text import MISSING_WORDS, NAME_HEADING, cell_label, cell_name
 from dimcheck.classes.readers.grid import Origin
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.readers.records import Record
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label, is_word
 
 SAMPLE_ROWS = 40
 AS_LABELS_CORNER = "concept (as labels)"

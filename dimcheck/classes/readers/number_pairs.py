@@ -8,9 +8,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from dimcheck.classes.cells import Ints
-from dimcheck.classes.exact import Label
 from dimcheck.classes.readers.source import chunks
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
+from dimcheck.model.exact import Label
 
 _COMMENT_LINE = re.compile(rb"^[#%].*", re.MULTILINE)
 _AS_SPACES = bytes.maketrans(b",;\t", b"   ")

@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.cells import row_blocks
-from dimcheck.classes.exact import Label, exact_value
 from dimcheck.classes.labels import as_label, code_type, index_array
 from dimcheck.classes.readers.grid import HIGH_SCORE, LOW_SCORE, Grid, GridBuilder, Origin, undefined_marks
 from dimcheck.classes.readers.layout import AS_LABELS_CORNER, index_columns
 from dimcheck.classes.readers.options import Options
 from dimcheck.classes.readers.vetting import refuse_scores
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.runtime.deadline import check_time
+from dimcheck.model.exact import Label, exact_value
 
 
 @np.errstate(over="ignore")

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from dimcheck.classes.cells import DenseCells
-from dimcheck.classes.exact import Label, decimal_in
 from dimcheck.classes.labels import encode_indexed
 from dimcheck.classes.readers.grid import Grid, reaches, undefined_marks
 from dimcheck.classes.readers.odd_lines import refuse_odd_lines
@@ -16,6 +15,7 @@ from dimcheck.classes.readers.options import PYTHON, Options
 from dimcheck.classes.readers.source import shown
 from dimcheck.classes.readers.vetting import refuse_other_tables, vet_labels
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label, decimal_in
 
 
 class Settled(NamedTuple):

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
+from dimcheck.clock import check_time
 from dimcheck.errors import DimcheckError, InputError
 from dimcheck.limits import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_LINES, MAX_UNPACKED_BYTES
-from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.files import PathLike
 
 _CHUNK = 2**18

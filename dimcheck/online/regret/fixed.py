@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
+from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.online.regret.scores import Scores, TooLarge, binomials, holding, unique_rows
-from dimcheck.runtime.deadline import check_time
 
 _MOST_CELLS = 1 << 23
 _BLOCK_SEQUENCES = 256

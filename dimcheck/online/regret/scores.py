@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
+from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.runtime.deadline import check_time
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

@@ -10,11 +10,11 @@ from fractions import Fraction
 import numpy as np
 
 from dimcheck.classes.cells import DenseCells, Ints, distinct_rows, row_blocks
-from dimcheck.classes.exact import Label, decimal_in, exact_value
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label, decimal_in, exact_value
 from dimcheck.online.regret.scores import Scores, holding
-from dimcheck.runtime.deadline import check_time
 from dimcheck.structures.reduction import minority_counts
 
 _WIDEST_SPREAD = 10**12

@@ -16,10 +16,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
+from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.online.regret.outlook import Outlook
 from dimcheck.online.regret.scores import Scores, TooLarge, holding, unique_rows
-from dimcheck.runtime.deadline import check_time
 from dimcheck.runtime.progress import report
 
 _CHUNK_CELLS = 1 << 20

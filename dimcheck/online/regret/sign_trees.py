@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from dimcheck.classes.cells import Ints
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.online.regret.scores import holding
-from dimcheck.runtime.deadline import check_time
 
 T = TypeVar("T")
 _CHUNK_CELLS = 1 << 22

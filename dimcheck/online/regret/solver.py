@@ -12,7 +12,7 @@ import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, crash_as_death
+from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
 from dimcheck.online.baselines import depth_bounds
 from dimcheck.online.regret.fixed import FixedSearch, coin_gain
 from dimcheck.online.regret.result import Interval, Regret
@@ -21,6 +21,7 @@ from dimcheck.online.regret.scoring import Scoring
 from dimcheck.online.regret.sequential import StateGraph
 from dimcheck.online.regret.sign_trees import depth_of, loss_gain, relabelled, tree_gain
 from dimcheck.runtime.deadline import grace, time_share, why_stopped
+from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
 
 _DEEPEST_LISTED_TREE = 16

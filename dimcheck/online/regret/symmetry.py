@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from dimcheck.classes.cells import Ints
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 
 if TYPE_CHECKING:
     from dimcheck.online.regret.scores import Scores

@@ -11,12 +11,12 @@ import numpy as np
 from dimcheck.checker.cases import VERSION as CASES_VERSION
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.kernels import basics, schedules
-from dimcheck.engines.layout import TreeLayout, schedule_problem
-from dimcheck.engines.tasks import Outcome, Problem, Task, dive, exhaust, first_look
 from dimcheck.errors import InternalFault, Undecided
 from dimcheck.runtime.deadline import whole_time
+from dimcheck.solvers.accelerators.kernels import basics, schedules
+from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
+from dimcheck.solvers.accelerators.tasks import Outcome, Problem, Task, dive, exhaust, first_look
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.fields import pack
 from dimcheck.structures.kinds import Kind
@@ -42,7 +42,7 @@ _most_even: WeakKeyDictionary[ConceptClass, Ints] = WeakKeyDictionary()
 
 def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
     if kind.family == "set":
-        from dimcheck.engines import shattered_sets
+        from dimcheck.solvers.accelerators import shattered_sets
 
         return shattered_sets.decide(H, kind, depth, settings)
     claim = decide_quickly(H, kind, depth, settings)
@@ -57,7 +57,7 @@ def decide_quickly(H: ConceptClass, kind: Kind, depth: int, settings: Settings) 
         problem = schedule_problem(table.cells.codes, kind, depth)
         dives, fuel = _restarts(problem, 0), _DIVE_FUEL + _descent_fuel(problem)
         if kind.family == "branching" and fuel > 2 * _DIVE_FUEL:
-            from dimcheck.engines.bisection import greedy_tree
+            from dimcheck.solvers.accelerators.bisection import greedy_tree
 
             if tree := greedy_tree(H, kind.rounds or len(H.instances), depth):
                 return Claim.found(kind.name, tree)

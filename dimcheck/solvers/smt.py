@@ -8,14 +8,14 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from dimcheck.classes.algebraic import Algebraic
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
 from dimcheck.encodings.first_order import TreeProblem
-from dimcheck.engines.engine import Settings
 from dimcheck.errors import Undecided
+from dimcheck.model.formulas.algebraic import Algebraic
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.smt import Model, Root, Script, call, numeral, solve
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import Shape

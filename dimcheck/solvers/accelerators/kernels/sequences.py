@@ -6,7 +6,8 @@ still be used. A cell is good for a column if two labels have enough rows, and a
 
 from __future__ import annotations
 
-from dimcheck.engines.kernels.basics import (
+from dimcheck.runtime.words import Words, lowest_bit, popcount, shift_left, shift_right
+from dimcheck.solvers.accelerators.kernels.basics import (
     FUEL,
     HALT,
     LOW,
@@ -17,8 +18,8 @@ from dimcheck.engines.kernels.basics import (
     lacks_room,
     sort,
 )
-from dimcheck.engines.kernels.frames import COLUMNS, FIRST_PLANE, PLANES, WORDS, runner_up
-from dimcheck.engines.kernels.walk import (
+from dimcheck.solvers.accelerators.kernels.frames import COLUMNS, FIRST_PLANE, PLANES, WORDS, runner_up
+from dimcheck.solvers.accelerators.kernels.walk import (
     CASES,
     CELLS,
     FRAME,
@@ -31,7 +32,6 @@ from dimcheck.engines.kernels.walk import (
     TOP,
     WALK_WORDS,
 )
-from dimcheck.runtime.words import Words, lowest_bit, popcount, shift_left, shift_right
 
 # A vertex. A fork's children follow it, smallest first; a cell's mask follows it.
 _CHILDREN = 0  # 0 for a cell.

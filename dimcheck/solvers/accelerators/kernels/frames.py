@@ -7,7 +7,8 @@ class starts in a frame with no planes, and `table` holds its ones, by row and b
 
 from __future__ import annotations
 
-from dimcheck.engines.kernels.basics import (
+from dimcheck.runtime.words import Halves, Words, deposit_bits, lowest_bit, popcount, shift_left, shift_right
+from dimcheck.solvers.accelerators.kernels.basics import (
     COMMON_WORDS,
     LOW,
     compress,
@@ -18,7 +19,6 @@ from dimcheck.engines.kernels.basics import (
     overlap,
     set_bit,
 )
-from dimcheck.runtime.words import Halves, Words, deposit_bits, lowest_bit, popcount, shift_left, shift_right
 
 TOTAL = COMMON_WORDS  # 1 if no cell is undefined.
 BINARY = TOTAL + 1

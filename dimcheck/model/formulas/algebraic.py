@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from dimcheck.errors import Undecided
-from dimcheck.runtime.deadline import check_time
-from dimcheck.runtime.smt import Root, numeral, python_value
+from ...clock import check_time
+from ...errors import Undecided
+from ...runtime.smt import Root, numeral, python_value
 
 _NAME = re.compile(r"root([1-9]\d?)\((-?\d{1,200}(?: -?\d{1,200}){2,16})\)", re.ASCII)
 _per_thread = threading.local()

@@ -10,10 +10,10 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from dimcheck.classes.formula import Formula
-from dimcheck.classes.formula_parser import parse_formula
-from dimcheck.classes.space import Space
-from dimcheck.errors import InputError
+from ...errors import InputError
+from .formula import Formula
+from .parser import parse_formula
+from .space import Space
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 
-from dimcheck.classes.formula import OPERATIONS, Formula, Step, Value, simplest
-from dimcheck.errors import InputError
-from dimcheck.limits import MAX_FORMULA_NESTING
+from ...errors import InputError
+from ...limits import MAX_FORMULA_NESTING
+from .formula import OPERATIONS, Formula, Step, Value, simplest
 
 MAX_FORMULA_LENGTH = 10_000
 MAX_DEGREE = 32

@@ -9,7 +9,8 @@ that two different children share out. `table` holds the codes, column by column
 
 from __future__ import annotations
 
-from dimcheck.engines.kernels.basics import (
+from dimcheck.runtime.words import Halves, Words, highest_bit, lowest_bit, mix, shift_left, shift_right
+from dimcheck.solvers.accelerators.kernels.basics import (
     COMMON_WORDS,
     FUEL,
     HALT,
@@ -33,7 +34,6 @@ from dimcheck.engines.kernels.basics import (
     set_bit,
     sort,
 )
-from dimcheck.runtime.words import Halves, Words, highest_bit, lowest_bit, mix, shift_left, shift_right
 
 ROWS = COMMON_WORDS
 COLUMNS = ROWS + 1

@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 
 from dimcheck.classes.cells import Ints
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.kernels import basics, memo
 from dimcheck.errors import Undecided
 from dimcheck.limits import MAX_PROOF_BYTES, MEMO_BYTES
 from dimcheck.runtime.native import OUTRUN, Kernel, kernel_mode
 from dimcheck.runtime.pool import run_tasks
+from dimcheck.solvers.accelerators.kernels import basics, memo
+from dimcheck.solvers.engine import Settings
 
 _MOST_MEMORY_WORDS = 2**27
 _SMALL_MEMO_BYTES = 2**21
@@ -35,7 +35,7 @@ _interpreted_work: Counter[str] = Counter()
 
 def kernel_named(name: str) -> Kernel:
     if name not in _kernels:
-        entry = getattr(import_module(f"dimcheck.engines.kernels.{name}"), f"search_{name}")
+        entry = getattr(import_module(f"dimcheck.solvers.accelerators.kernels.{name}"), f"search_{name}")
         _kernels.setdefault(name, Kernel(entry))
     return _kernels[name]
 

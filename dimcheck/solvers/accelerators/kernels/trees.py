@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dimcheck.engines.kernels.basics import (
+from dimcheck.runtime.words import Halves, Words, lowest_bit
+from dimcheck.solvers.accelerators.kernels.basics import (
     FUEL,
     HALT,
     LEVELS,
@@ -22,8 +23,8 @@ from dimcheck.engines.kernels.basics import (
     lacks_room,
     sort,
 )
-from dimcheck.engines.kernels.blocks import next_block, start_walk
-from dimcheck.engines.kernels.frames import (
+from dimcheck.solvers.accelerators.kernels.blocks import next_block, start_walk
+from dimcheck.solvers.accelerators.kernels.frames import (
     BLOCKS,
     CHOSEN,
     COLUMNS,
@@ -44,8 +45,7 @@ from dimcheck.engines.kernels.frames import (
     restrict,
     wants_frame,
 )
-from dimcheck.engines.kernels.memo import UNKNOWN, fingerprint, recall, remember
-from dimcheck.runtime.words import Halves, Words, lowest_bit
+from dimcheck.solvers.accelerators.kernels.memo import UNKNOWN, fingerprint, recall, remember
 
 _MEMO_FROM = 3  # With fewer levels to go, a search is cheaper than a look-up.
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dimcheck.engines.kernels.basics import (
+from dimcheck.runtime.words import Halves, Words
+from dimcheck.solvers.accelerators.kernels.basics import (
     LEVELS,
     LOW,
     PART_FROM,
@@ -16,10 +17,10 @@ from dimcheck.engines.kernels.basics import (
     log_case,
     sort,
 )
-from dimcheck.engines.kernels.frames import BINARY, BLOCKS, CHOSEN, IDS, PLANES
-from dimcheck.engines.kernels.sequences import extend_sequence, start_sequences
-from dimcheck.engines.kernels.sets import extend_set, extend_sparse_set, start_sets
-from dimcheck.engines.kernels.walk import (
+from dimcheck.solvers.accelerators.kernels.frames import BINARY, BLOCKS, CHOSEN, IDS, PLANES
+from dimcheck.solvers.accelerators.kernels.sequences import extend_sequence, start_sequences
+from dimcheck.solvers.accelerators.kernels.sets import extend_set, extend_sparse_set, start_sets
+from dimcheck.solvers.accelerators.kernels.walk import (
     CASES,
     COUNT,
     DEPTH,
@@ -36,7 +37,6 @@ from dimcheck.engines.kernels.walk import (
     TOP,
     WALK_WORDS,
 )
-from dimcheck.runtime.words import Halves, Words
 
 
 def _enter_step(m: Words, walk: int, depth: int, count: int) -> None:

@@ -6,7 +6,8 @@ two parts that can each hold their share of the leaves, and one that fails now w
 
 from __future__ import annotations
 
-from dimcheck.engines.kernels.basics import (
+from dimcheck.runtime.words import Halves, Words, popcount
+from dimcheck.solvers.accelerators.kernels.basics import (
     FUEL,
     LOW,
     WIDTH,
@@ -20,7 +21,7 @@ from dimcheck.engines.kernels.basics import (
     set_bit,
     sort,
 )
-from dimcheck.engines.kernels.frames import (
+from dimcheck.solvers.accelerators.kernels.frames import (
     COLUMN_SCRATCH,
     COLUMN_STARTS,
     COLUMNS,
@@ -30,7 +31,7 @@ from dimcheck.engines.kernels.frames import (
     WORDS,
     tally_row,
 )
-from dimcheck.engines.kernels.walk import (
+from dimcheck.solvers.accelerators.kernels.walk import (
     CASES,
     CELL_COUNT,
     CELLS,
@@ -45,7 +46,6 @@ from dimcheck.engines.kernels.walk import (
     TOP,
     WALK_WORDS,
 )
-from dimcheck.runtime.words import Halves, Words, popcount
 
 # A cell. Its mask follows it. Rows that are 0 in every column may be in its size and not in its mask.
 _ONES = 0  # Case c has its ones at _ONES + c * _STRIDE and, in a partial class, its zeros just before.

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from dimcheck.classes.cells import UNDEFINED, Cells, Ints, SparseCells
-from dimcheck.engines.kernels import basics, frames, schedules
-from dimcheck.engines.tasks import Problem
+from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.runtime.deadline import check_time
+from dimcheck.solvers.accelerators.kernels import basics, frames, schedules
+from dimcheck.solvers.accelerators.tasks import Problem
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.reduction import least_minority
 from dimcheck.structures.shape import Shape, fork_positions, leaf_count, position_count

@@ -14,13 +14,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from dimcheck.classes.algebraic import Algebraic, algebraic_named
-from dimcheck.classes.formula import Formula, Value, simplest
-from dimcheck.classes.formula_parser import parse_formula
-from dimcheck.classes.formula_smt import Terms, converted, define, literal, parameters, slots
-from dimcheck.errors import InputError, Undecided
-from dimcheck.runtime.deadline import time_limit
-from dimcheck.runtime.smt import MAX_WORD_LENGTH, Model, Root, Script, call, joined, solve
+from ...errors import InputError, Undecided
+from ...runtime.deadline import time_limit
+from ...runtime.smt import MAX_WORD_LENGTH, Model, Root, Script, call, joined, solve
+from .algebraic import Algebraic, algebraic_named
+from .formula import Formula, Value, simplest
+from .parser import parse_formula
+from .smt_terms import Terms, converted, define, literal, parameters, slots
 
 Point = Mapping[str, Value]
 

@@ -14,8 +14,8 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from dimcheck.errors import Undecided
-from dimcheck.runtime.smt import MAX_WORD_LENGTH
+from ...errors import Undecided
+from ...runtime.smt import MAX_WORD_LENGTH
 
 Value = Any
 """A bool, an int, a Fraction, an Algebraic, or a word as a string of 0 and 1."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, DenseCells
 from dimcheck.classes.table import ConceptClass
-from dimcheck.runtime.deadline import check_time
+from dimcheck.clock import check_time
 from dimcheck.structures.shape import Shape, position_count
 from dimcheck.structures.witness import Tree, build_tree
 

@@ -9,19 +9,13 @@ from dataclasses import dataclass
 from dimcheck.checker.claims import check_claims
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines import auto
-from dimcheck.engines.engine import Settings, decide
-from dimcheck.errors import (
-    EngineDied,
-    InputError,
-    InternalFault,
-    OutOfTime,
-    Rejected,
-    Undecided,
-    crash_as_death,
-)
-from dimcheck.runtime.deadline import check_time, time_left, time_share, why_stopped
+from dimcheck.clock import check_time
+from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, Rejected, Undecided
+from dimcheck.runtime.deadline import time_left, time_share, why_stopped
+from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
+from dimcheck.solvers import auto
+from dimcheck.solvers.engine import Settings, decide
 from dimcheck.structures.bounds import counting_bound, implied_bound
 from dimcheck.structures.certificate import with_support
 from dimcheck.structures.claim import Claim

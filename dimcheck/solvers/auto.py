@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.engines import search
-from dimcheck.engines.engine import Settings
+from dimcheck.clock import check_time
 from dimcheck.errors import OutOfTime, Undecided
-from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.runtime.deadline import time_share
+from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.bounds import implied_bound
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.kinds import KINDS, Kind
@@ -69,7 +70,7 @@ def decide_fully(H: ConceptClass, kind: Kind, depth: int, settings: Settings) ->
             return search.decide_fully(H, kind, depth, settings)
     except Undecided as error:
         check_time()
-        from dimcheck.engines import sat
+        from dimcheck.solvers import sat
 
         try:
             return sat.decide(H, kind, depth, settings)

@@ -11,6 +11,7 @@ from importlib import import_module
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.cnf import (
     MOST_PROVED_CLAUSES,
     MOST_SOLVED_CLAUSES,
@@ -20,10 +21,10 @@ from dimcheck.encodings.cnf import (
     room_for_proof,
 )
 from dimcheck.encodings.formula import TooLarge
-from dimcheck.engines.engine import Settings
 from dimcheck.errors import Undecided
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import check_time, time_limit
+from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.fields import pack
 from dimcheck.structures.kinds import Kind

@@ -8,9 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from dimcheck.classes.algebraic import Algebraic
-from dimcheck.classes.formula import ROUNDING, Formula, Step, Value
-from dimcheck.runtime.smt import BITS, Script, call, numeral
+from ...runtime.smt import BITS, Script, call, numeral
+from .algebraic import Algebraic
+from .formula import ROUNDING, Formula, Step, Value
 
 Terms = tuple[str, ...]
 """The terms for a list of variables, in order."""

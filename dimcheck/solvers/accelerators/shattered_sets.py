@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 
 from dimcheck.checker.set_cases import VERSION
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.encodings.peeling import END_OF_CASES, Prospect
 from dimcheck.encodings.reductions import Reduction, reduce_to_vc
-from dimcheck.engines import engine
-from dimcheck.engines.engine import Settings
-from dimcheck.engines.search import decide_quickly
 from dimcheck.errors import Undecided
-from dimcheck.runtime.deadline import check_time, time_share
+from dimcheck.runtime.deadline import time_share
+from dimcheck.solvers import engine
+from dimcheck.solvers.accelerators.search import decide_quickly
+from dimcheck.solvers.engine import Settings
 from dimcheck.structures.bounds import counting_bound
 from dimcheck.structures.claim import UNRECORDED, Claim
 from dimcheck.structures.fields import pack

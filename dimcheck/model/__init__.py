@@ -1,0 +1,1 @@
+"""The constraint model, and the classes that it speaks of. Trusted code."""
