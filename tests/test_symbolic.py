@@ -13,7 +13,6 @@ from fuzz.fuzz_formulas import check
 import dimcheck
 from dimcheck import InputError, Rejected, SymbolicClass
 from dimcheck.checker.witnesses import check_witness
-from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.model.formulas.parser import parse_formula
 from dimcheck.model.formulas.smt_terms import define, literal
 from dimcheck.runtime.smt import Script, call, solve
