@@ -5,6 +5,8 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dimcheck.runtime import display
+
 if TYPE_CHECKING:
     from dimcheck.api.catalogue import catalog as catalog
     from dimcheck.api.certificates import certify as certify
@@ -79,3 +81,12 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return __all__
+
+
+def _markup(shown: Any) -> str:
+    from dimcheck.render.notebook import markup
+
+    return markup(shown)
+
+
+display.markup = _markup

@@ -22,7 +22,7 @@ from dimcheck import (
     version_space,
 )
 from dimcheck.classes.cells import DenseCells, SparseCells, distinct_rows
-from dimcheck.classes.writing import to_csv
+from dimcheck.formats.writing import to_csv
 
 
 def random_class(generator, width=4):

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 from dimcheck import ConceptClass, InputError, Undecided, load
-from dimcheck.classes import cells
-from dimcheck.classes.readers import grid, sets, source
+from dimcheck.formats import grid, sets, source
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.tables import cells
 
 FROZEN = Path(__file__).parent / "frozen" / "v1"
 PARTIAL = [(0, "red", None), (1, "red", 0.5), (1, "01", 2)]

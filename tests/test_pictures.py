@@ -10,8 +10,7 @@ from matplotlib.image import imread
 import dimcheck
 from dimcheck import ConceptClass, InputError
 from dimcheck.render import plots
-from dimcheck.render.layout import lay_out
-from dimcheck.render.notebook import class_html, result_html, witness_svg
+from dimcheck.render.placement import lay_out
 from dimcheck.render.plots import check_plot
 from dimcheck.structures.witness import build_set, build_tree
 
@@ -92,11 +91,11 @@ def test_names_come_out_as_typed(shown, tmp_path):
 
 
 def test_notebook_forms():
-    assert set(texts(witness_svg(AWKWARD_TREE))) == AWKWARD_TEXTS <= set(texts(class_html(AWKWARD)))
-    heading, *picture = texts(result_html(dimcheck.depth(AWKWARD, "lcl")))
+    assert set(texts(AWKWARD_TREE._repr_svg_())) == AWKWARD_TEXTS <= set(texts(AWKWARD._repr_html_()))
+    heading, *picture = texts(dimcheck.depth(AWKWARD, "lcl")._repr_html_())
     assert heading.startswith("lcl = 2") and set(picture) == AWKWARD_TEXTS
-    assert len(texts(class_html(dimcheck.load("thresholds:n=500")))) < 1000
-    assert "*" in texts(class_html(ConceptClass([[0, None], [1, 1]])))
+    assert len(texts(dimcheck.load("thresholds:n=500")._repr_html_())) < 1000
+    assert "*" in texts(ConceptClass([[0, None], [1, 1]])._repr_html_())
 
 
 def test_draws_a_certificate_without_the_class(cli, tmp_path):

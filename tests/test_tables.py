@@ -11,8 +11,8 @@ import pandas as pd
 import pytest
 
 from dimcheck import ConceptClass, InputError, load
-from dimcheck.classes.readers.cell_text import cell_label
-from dimcheck.classes.readers.records import read_records
+from dimcheck.formats.cell_text import cell_label
+from dimcheck.formats.records import read_records
 
 INSTANCES = Path(__file__).parent.parent / "instances"
 CLEAN = "concept,a,b,c\nf,1,1,0\ng,0,1,1\nh,0,0,1\n"

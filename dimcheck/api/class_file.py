@@ -11,8 +11,8 @@ from pathlib import Path
 from dimcheck.api.depths import depths
 from dimcheck.classes.loading import load
 from dimcheck.classes.table import ConceptClass
-from dimcheck.classes.writing import check_class_file, write_class
 from dimcheck.errors import InputError
+from dimcheck.formats.writing import check_class_file, write_class
 from dimcheck.runtime.cache import read_cached, record_of, write_cached
 from dimcheck.runtime.files import PathLike, is_stream
 from dimcheck.runtime.outputs import Output

@@ -9,7 +9,7 @@ from typing import Any
 from dimcheck.api.sources import Source, as_class
 from dimcheck.errors import InputError
 from dimcheck.render import dot, png, svg, tikz
-from dimcheck.render.layout import DEFAULT_MAX_LEAVES, lay_out
+from dimcheck.render.placement import DEFAULT_MAX_LEAVES, lay_out
 from dimcheck.render.plots import check_matplotlib
 from dimcheck.render.scene import Scene
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from dimcheck.api.sources import Source, as_class
-from dimcheck.classes.labels import as_label
 from dimcheck.errors import InputError
 from dimcheck.online import contests
 from dimcheck.online.adversaries import ADVERSARIES
@@ -20,6 +19,7 @@ from dimcheck.runtime.files import PathLike
 from dimcheck.structures.subsequences import Family, NodeWeights
 from dimcheck.structures.trie import Trie
 from dimcheck.structures.witness import Tree
+from dimcheck.tables.labels import as_label
 
 if TYPE_CHECKING:
     from dimcheck.structures.certificate import Certificate

@@ -15,15 +15,6 @@ from functools import reduce
 from pathlib import Path
 
 from dimcheck.api.depths import depths
-from dimcheck.api.sweep_table import (
-    Sweep,
-    SweepRow,
-    contradicted,
-    joined,
-    sweep_from_csv,
-    sweep_from_json,
-    unconfirmed,
-)
 from dimcheck.classes.catalogue import Value, parse_entry
 from dimcheck.errors import InputError, OutOfTime, Undecided
 from dimcheck.render.sweeps import sweep_csv
@@ -32,6 +23,15 @@ from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.runtime.outputs import Output
 from dimcheck.structures.certificate import parse_json, read_evidence
+from dimcheck.workbench.sweep_table import (
+    Sweep,
+    SweepRow,
+    contradicted,
+    joined,
+    sweep_from_csv,
+    sweep_from_json,
+    unconfirmed,
+)
 
 _GLANCE_SECONDS = 2.0
 _GLANCE_SHARE = 0.25

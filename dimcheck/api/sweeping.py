@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from dimcheck.api.depths import depths_and_fault
 from dimcheck.api.sweep_file import SweepFile
-from dimcheck.api.sweep_table import Sweep, SweepRow, tightest
 from dimcheck.classes.catalogue import Entry, Value, parse_entry
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
 from dimcheck.runtime.checkpoints import Checkpoints
@@ -24,6 +23,7 @@ from dimcheck.runtime.pool import run_tasks
 from dimcheck.solvers.engine import Settings
 from dimcheck.structures.kinds import TREE_KINDS, Kind, kind_named, kinds_for
 from dimcheck.structures.result import Result
+from dimcheck.workbench.sweep_table import Sweep, SweepRow, tightest
 
 MAX_SWEEP_ROWS = 10_000
 _RANGE = re.compile(r"\s*(\d{1,18})\s*\.{2,3}\s*(\d{1,18})\s*(?::\s*([1-9]\d{0,17})\s*)?")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from dimcheck.classes.labels import Label
 from dimcheck.clock import check_time
 from dimcheck.errors import Rejected
+from dimcheck.model.exact import Label
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import fork_positions, leaf_count, leaves_below, path_bits
 from dimcheck.structures.witness import Labelling, Row, ShatteredSet, Tree, Witness

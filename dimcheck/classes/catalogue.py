@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from dimcheck.classes import families
-from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints, distinct_rows, refuse_width
-from dimcheck.classes.labels import encode_indexed, index_array
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CATALOGUE_CELLS
+from dimcheck.tables.cells import UNDEFINED, DenseCells, Ints, distinct_rows, refuse_width
+from dimcheck.tables.labels import encode_indexed, index_array
 
 Value = int | float | None
 

@@ -6,10 +6,10 @@ import random
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Ints, concatenated_ranges
-from dimcheck.classes.labels import code_type
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.tables.cells import UNDEFINED, Ints, concatenated_ranges
+from dimcheck.tables.labels import code_type
 
 
 def _words(base: int, length: int) -> Ints:

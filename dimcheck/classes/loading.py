@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dimcheck.classes.readers.formats import FORMATS, format_named, format_of
-from dimcheck.classes.readers.options import Options
 from dimcheck.errors import InputError
+from dimcheck.formats.options import Options
+from dimcheck.formats.registry import FORMATS, format_named, format_of
 from dimcheck.runtime.deadline import time_limit
 
 if TYPE_CHECKING:
@@ -124,10 +124,10 @@ def holds_table(source: PathLike, format: str | None = None) -> bool:
 
 
 def _file_class(source: PathLike, format: str | None, options: Options) -> ConceptClass | SymbolicClass:
-    from dimcheck.classes.readers.grid import Grid
-    from dimcheck.classes.readers.settling import settled
-    from dimcheck.classes.readers.source import decoded, errors_about, read_bytes
     from dimcheck.classes.table import ConceptClass
+    from dimcheck.formats.grid import Grid
+    from dimcheck.formats.settling import settled
+    from dimcheck.formats.source import decoded, errors_about, read_bytes
 
     with errors_about(source):
         named = format_named(source, format)
@@ -138,11 +138,9 @@ def _file_class(source: PathLike, format: str | None, options: Options) -> Conce
         content = data if reader.is_binary else decoded(data, options.encoding)
         del data
         if reader.module:
-            found: Grid | ConceptClass = import_module(f"dimcheck.classes.readers.{reader.module}").read(
-                content, options
-            )
+            found = import_module(f"dimcheck.formats.{reader.module}").read(content, options)
             del content
-            return ConceptClass.from_cells(*settled(found, options)) if isinstance(found, Grid) else found
+            return ConceptClass.from_cells(*(settled(found, options) if isinstance(found, Grid) else found))
     from dimcheck.classes.symbolic import SymbolicClass
 
     return SymbolicClass.from_toml(str(content), "standard input" if source == "-" else os.fspath(source))

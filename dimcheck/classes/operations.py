@@ -11,16 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.cells import DenseCells, Ints, SparseCells, row_blocks
-from dimcheck.classes.labels import Label, as_label, code_type, encode_indexed
 from dimcheck.classes.loading import load
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS
-
-Values = dict[Label | None, int]
-"""A number for each label, shared by all columns; None is always among them."""
+from dimcheck.tables.cells import SparseCells
+from dimcheck.tables.labels import LabelNumbers
 
 
 def _loaded(source: Any) -> Any:
@@ -41,38 +38,12 @@ def _refuse_size(height: int, width: int) -> None:
         raise InputError(f"the result would have {height:,} x {width:,} cells; the limit is {MAX_CELLS:,}")
 
 
-def _indexed(codes: Ints, labels: Sequence[tuple[Label, ...]], values: Values) -> Ints:
-    """The cells as numbers from `values`, which grows as needed."""
-    lookup = np.array([values.setdefault(y, len(values)) for column in labels for y in (None, *column)])
-    zeros = np.cumsum([1] + [len(column) + 1 for column in labels[:-1]])
-    table = np.empty(codes.shape, code_type(len(values)))
-    for block in row_blocks(*codes.shape):
-        table[block] = lookup[codes[block] + zeros]
-    return table
-
-
-def _dense_class(
-    table: Ints, values: Values, instances: Iterable[str], concepts: Iterable[str]
-) -> ConceptClass:
-    codes, labels = encode_indexed(table, list(values))
-    return ConceptClass.from_cells(DenseCells(codes), labels, instances, concepts)
-
-
 def _kept_apart(groups: Sequence[Sequence[str]]) -> list[str]:
     """The names in all groups; if two are equal, each gets its group's number in front, as in `2.h0`."""
     names = [name for group in groups for name in group]
     if len(set(names)) == len(names):
         return names
     return [f"{number}.{name}" for number, group in enumerate(groups, 1) for name in group]
-
-
-def take_concepts(H: ConceptClass, rows: Ints) -> ConceptClass:
-    """The class of these rows."""
-    names = [H.concepts[row] for row in rows.tolist()]
-    if isinstance(H.cells, SparseCells):
-        return ConceptClass.from_cells(H.cells.take_rows(rows), None, H.instances, names)
-    values: Values = {}
-    return _dense_class(_indexed(H.codes[rows], H.labels, values), values, H.instances, names)
 
 
 def restrict(H: Any, instances: Iterable[Any]) -> ConceptClass:
@@ -82,18 +53,8 @@ def restrict(H: Any, instances: Iterable[Any]) -> ConceptClass:
     [(1, 1), (0, 1), (0, 0)]
     """
     H = _loaded(H)
-    if hasattr(H, "restrict") and not isinstance(H, ConceptClass):
-        table: ConceptClass = H.restrict(instances)
-        return table
-    H = _finite(H)
-    given = [instances] if isinstance(instances, str | int) else instances
-    columns = list(dict.fromkeys(map(H.instance_index, given)))
-    names = [H.instances[column] for column in columns]
-    if isinstance(H.cells, SparseCells):
-        cells = H.cells.transposed.take_rows(np.array(columns, np.int64)).transposed
-        return ConceptClass.from_cells(cells, None, names, H.concepts)
-    labels = [H.labels[column] for column in columns]
-    return ConceptClass.from_cells(DenseCells(H.cells.columns(columns)), labels, names, H.concepts)
+    table: ConceptClass = (H if hasattr(H, "restrict") else ConceptClass(H)).restrict(instances)
+    return table
 
 
 def version_space(H: Any, examples: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> ConceptClass:
@@ -102,17 +63,7 @@ def version_space(H: Any, examples: Mapping[Any, Any] | Iterable[tuple[Any, Any]
     >>> version_space("thresholds:n=3", {"x0": 0, "x2": 1}).concepts
     ('h1', 'h2')
     """
-    table = _finite(H)
-    rows: Ints = np.arange(len(table))
-    for instance, value in examples.items() if isinstance(examples, Mapping) else examples:
-        column, label = table.instance_index(instance), as_label(value)
-        if label not in table.labels[column]:
-            known = ", ".join(map(repr, table.labels[column][:5]))
-            raise InputError(f"no concept labels {instance!r} with {value!r}; its labels include {known}")
-        rows = rows[table.cells.at(rows, column) == table.labels[column].index(label)]
-        if not len(rows):
-            raise InputError(f"no concept agrees with the examples up to ({instance!r}, {value!r})")
-    return take_concepts(table, rows)
+    return _finite(H).version_space(examples)
 
 
 def dual(H: Any) -> ConceptClass:
@@ -121,13 +72,7 @@ def dual(H: Any) -> ConceptClass:
     >>> dual([[0, 1, 1], [0, 0, 1]]).rows()
     [(0, 0), (1, 0), (1, 1)]
     """
-    table = _finite(H)
-    if isinstance(table.cells, SparseCells):
-        return ConceptClass.from_cells(table.cells.transposed, None, table.concepts, table.instances)
-    values: Values = {}
-    return _dense_class(
-        _indexed(table.codes, table.labels, values).T, values, table.concepts, table.instances
-    )
+    return _finite(H).dual()
 
 
 def union(first: Any, *others: Any) -> ConceptClass:
@@ -151,9 +96,9 @@ def union(first: Any, *others: Any) -> ConceptClass:
         joined = SparseCells.from_pairs(rows, columns, (len(names), len(instances)))
         return ConceptClass.from_cells(joined, None, instances, names)
     _refuse_size(len(names), len(instances))
-    values: Values = {}
-    parts = [_indexed(H.codes, H.labels, values)[:, np.argsort(place)] for H, place in zip(classes, places)]
-    return _dense_class(np.concatenate(parts), values, instances, names)
+    numbers = LabelNumbers()
+    parts = [numbers.of(H.codes, H.labels)[:, np.argsort(place)] for H, place in zip(classes, places)]
+    return ConceptClass.from_cells(*numbers.encoded(np.concatenate(parts)), instances, names)
 
 
 def product(first: Any, *others: Any) -> ConceptClass:
@@ -166,13 +111,13 @@ def product(first: Any, *others: Any) -> ConceptClass:
     instances = _kept_apart([H.instances for H in classes])
     height = math.prod(map(len, classes))
     _refuse_size(height, len(instances))
-    values: Values = {}
+    numbers = LabelNumbers()
     parts, repeats = [], height
     for H in classes:
         repeats //= len(H)
-        parts.append(_indexed(H.codes, H.labels, values)[np.arange(height) // repeats % len(H)])
+        parts.append(numbers.of(H.codes, H.labels)[np.arange(height) // repeats % len(H)])
     names = (f"({', '.join(chosen)})" for chosen in itertools.product(*(H.concepts for H in classes)))
-    return _dense_class(np.hstack(parts), values, instances, names)
+    return ConceptClass.from_cells(*numbers.encoded(np.hstack(parts)), instances, names)
 
 
 def from_functions(

@@ -2,34 +2,22 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from importlib import import_module
-from itertools import compress
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dimcheck.classes.cells import (
-    UNDEFINED,
-    Cells,
-    DenseCells,
-    Ints,
-    SparseCells,
-    distinct_rows,
-    refuse_width,
-)
-from dimcheck.classes.labels import Label, code_type
-from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.runtime import display
+from dimcheck.tables.cells import DenseCells, Ints, SparseCells
+from dimcheck.tables.coded_table import CodedTable, checked_names
+from dimcheck.tables.labels import LabelNumbers, as_label
 
 if TYPE_CHECKING:
     from dimcheck.runtime.files import PathLike
 
 
-class ConceptClass:
+class ConceptClass(CodedTable):
     """A non-empty table: a row per concept, a column per instance, a label per cell.
 
     `rows` is a list of rows, a mapping from names to rows, a 2-D array or a data frame.
@@ -40,13 +28,6 @@ class ConceptClass:
     >>> len(H), H.instances, H.label("h1", "x1")
     (3, ('x0', 'x1'), 1)
     """
-
-    cells: Cells
-    instances: tuple[str, ...]
-    labels: tuple[tuple[Label, ...], ...]
-    """For each column, the label that each code stands for."""
-    reading: Mapping[str, Any]
-    """The reader's decisions, such as {"header": True}; empty for a class built in Python."""
 
     def __init__(
         self,
@@ -62,9 +43,9 @@ class ConceptClass:
         drop: Any = (),
     ) -> None:
         # A catalogue entry or a graph needs none of these, and they slow the start.
-        from dimcheck.classes.readers.options import PYTHON, Options
-        from dimcheck.classes.readers.python_rows import grid_of_rows
-        from dimcheck.classes.readers.settling import settled
+        from dimcheck.formats.options import PYTHON, Options
+        from dimcheck.formats.python_rows import grid_of_rows
+        from dimcheck.formats.settling import settled
 
         options = Options.checked(
             format=PYTHON,
@@ -78,181 +59,60 @@ class ConceptClass:
         grid = grid_of_rows(rows, options)
         height, width = grid.table.shape
         if instances is not None:
-            grid = grid._replace(column_names=_names(instances, width, "instance", "x"))
+            grid = grid._replace(column_names=checked_names(instances, width, "instance", "x"))
         if concepts is not None:
-            grid = grid._replace(row_names=_names(concepts, height, "concept", "h"))
-        self._fill(*settled(grid, options))
-
-    @classmethod
-    def from_cells(
-        cls,
-        cells: Cells,
-        labels: Sequence[tuple[Label, ...]] | None = None,
-        instances: Iterable[Any] | None = None,
-        concepts: Iterable[Any] | None = None,
-        reading: Mapping[str, Any] | None = None,
-    ) -> ConceptClass:
-        """A class from codes. Dense columns must use each of their labels, in the order of `in_order`.
-
-        Sparse cells take no `labels`: every column has 0 and 1.
-        """
-        self = cls.__new__(cls)
-        self._fill(cells, labels or [(0, 1)] * cells.shape[1], instances, concepts, reading or {})
-        return self
-
-    def _fill(
-        self,
-        cells: Cells,
-        labels: Sequence[tuple[Label, ...]],
-        instances: Iterable[Any] | None,
-        concepts: Iterable[Any] | None,
-        reading: Mapping[str, Any],
-    ) -> None:
-        height, width = cells.shape
-        refuse_width(width)
-        if not height or not width:
-            raise InputError(f"the class has no {'instance' if height else 'concept'}")
-        self.labels, self.reading = tuple(labels), reading
-        if isinstance(cells, DenseCells):
-            cells = DenseCells(np.ascontiguousarray(cells.codes, code_type(self.label_count)))
-        check_time()
-        self.instances = _names(instances, width, "instance", "x")
-        if concepts is not None:
-            shared = concepts is instances and height == width
-            self._given_names = self.instances if shared else _names(concepts, height, "concept", "h")
-        self.cells, self._first_equal = distinct_rows(cells)
-
-    @cached_property
-    def _given_names(self) -> tuple[str, ...]:
-        # Made on first use: for a tall table, default names would outweigh the cells.
-        return _names(None, len(self._first_equal), "concept", "h")
-
-    @property
-    def _is_first(self) -> Any:
-        return self._first_equal == np.arange(len(self._first_equal))
-
-    @cached_property
-    def concepts(self) -> tuple[str, ...]:
-        return tuple(compress(self._given_names, self._is_first.tobytes()))
-
-    def __len__(self) -> int:
-        return self.cells.shape[0]
+            grid = grid._replace(row_names=checked_names(concepts, height, "concept", "h"))
+        self._fill(settled(grid, options))
 
     def __repr__(self) -> str:
         return f"<ConceptClass: {len(self)} concepts, {len(self.instances)} instances>"
 
     def _repr_html_(self) -> str:
-        return str(import_module("dimcheck.render.notebook").class_html(self))
-
-    @property
-    def codes(self) -> Ints:
-        """The whole table of codes. A large sparse class refuses; use `cells.at` or `cells.columns`."""
-        return self.cells.codes
-
-    @cached_property
-    def label_count(self) -> int:
-        """The most labels that any one column has."""
-        return max(map(len, self.labels))
-
-    @property
-    def is_binary(self) -> bool:
-        return self.label_count <= 2
-
-    @cached_property
-    def undefined_cells(self) -> int:
-        return 0 if isinstance(self.cells, SparseCells) else int(np.count_nonzero(self.codes == UNDEFINED))
-
-    @cached_property
-    def digest(self) -> str:
-        """SHA-256 of the codes. Names and labels are left out: witnesses state those they rely on."""
-        digest = hashlib.sha256("{} {} ".format(*self.cells.shape).encode())
-        for part in self.cells.canonical_bytes():
-            digest.update(part)
-        return f"sha256:{digest.hexdigest()}"
-
-    def summary(self) -> dict[str, Any]:
-        """How the class was read."""
-        return {
-            "concepts": len(self),
-            "instances": len(self.instances),
-            "labels": self.label_count,
-            "undefined_cells": self.undefined_cells,
-            "repeated_rows": len(self._first_equal) - len(self),
-            **self.reading,
-        }
-
-    @cached_property
-    def column_of(self) -> Mapping[str, int]:
-        return {name: column for column, name in enumerate(self.instances)}
-
-    @cached_property
-    def row_of(self) -> Mapping[str, int]:
-        """The row of each concept's name, the names of repeated rows included."""
-        return dict(zip(self._given_names, (np.cumsum(self._is_first) - 1)[self._first_equal].tolist()))
-
-    def instance_index(self, instance: str | int) -> int:
-        """The column with this name. An integer that is nobody's name counts columns from 0."""
-        return _index(instance, self.column_of, len(self.instances), "instance")
-
-    def concept_index(self, concept: str | int) -> int:
-        return _index(concept, self.row_of, len(self), "concept")
-
-    def decode(self, column: int, code: int) -> Label | None:
-        return None if code == UNDEFINED else self.labels[column][code]
-
-    def label(self, concept: str | int, instance: str | int) -> Label | None:
-        column = self.instance_index(instance)
-        return self.decode(column, int(self.cells.at(self.concept_index(concept), column)))
-
-    def labels_at(self, concepts: Sequence[str], instances: Sequence[str]) -> list[Label | None]:
-        """The label of the i-th concept at the i-th instance, by name. An unknown name is a KeyError."""
-        columns = [self.column_of[name] for name in instances]
-        codes = self.cells.at([self.row_of[name] for name in concepts], columns).tolist()
-        return [None if code < 0 else self.labels[column][code] for column, code in zip(columns, codes)]
-
-    def rows(self) -> list[tuple[Label | None, ...]]:
-        return [tuple(self.decode(x, code) for x, code in enumerate(row)) for row in self.codes.tolist()]
+        return display.markup(self)
 
     def restrict(self, instances: Iterable[Any]) -> ConceptClass:
-        """The class on these instances alone."""
-        from dimcheck.classes.operations import restrict
+        """The class on these instances alone, in this order."""
+        given = [instances] if isinstance(instances, str | int) else instances
+        columns = list(dict.fromkeys(map(self.instance_index, given)))
+        names = [self.instances[column] for column in columns]
+        if isinstance(self.cells, SparseCells):
+            cells = self.cells.transposed.take_rows(np.array(columns, np.int64)).transposed
+            return ConceptClass.from_cells(cells, None, names, self.concepts)
+        labels = [self.labels[column] for column in columns]
+        return ConceptClass.from_cells(DenseCells(self.cells.columns(columns)), labels, names, self.concepts)
 
-        return restrict(self, instances)
+    def take_concepts(self, rows: Ints) -> ConceptClass:
+        """The class of these rows."""
+        names = [self.concepts[row] for row in rows.tolist()]
+        if isinstance(self.cells, SparseCells):
+            return ConceptClass.from_cells(self.cells.take_rows(rows), None, self.instances, names)
+        numbers = LabelNumbers()
+        table = numbers.of(self.codes[rows], self.labels)
+        return ConceptClass.from_cells(*numbers.encoded(table), self.instances, names)
 
     def version_space(self, examples: Mapping[Any, Any] | Iterable[tuple[Any, Any]]) -> ConceptClass:
         """The concepts that agree with every (instance, label) example."""
-        from dimcheck.classes.operations import version_space
-
-        return version_space(self, examples)
+        rows: Ints = np.arange(len(self))
+        for instance, value in examples.items() if isinstance(examples, Mapping) else examples:
+            column, label = self.instance_index(instance), as_label(value)
+            if label not in self.labels[column]:
+                known = ", ".join(map(repr, self.labels[column][:5]))
+                raise InputError(f"no concept labels {instance!r} with {value!r}; its labels include {known}")
+            rows = rows[self.cells.at(rows, column) == self.labels[column].index(label)]
+            if not len(rows):
+                raise InputError(f"no concept agrees with the examples up to ({instance!r}, {value!r})")
+        return self.take_concepts(rows)
 
     def dual(self) -> ConceptClass:
         """The class with concepts and instances exchanged."""
-        from dimcheck.classes.operations import dual
-
-        return dual(self)
+        if isinstance(self.cells, SparseCells):
+            return ConceptClass.from_cells(self.cells.transposed, None, self.concepts, self.instances)
+        numbers = LabelNumbers()
+        table = numbers.of(self.codes, self.labels).T
+        return ConceptClass.from_cells(*numbers.encoded(table), self.concepts, self.instances)
 
     def save(self, path: PathLike) -> None:
         """Writes a .csv, .tsv or .json file, gzipped or not, that `load` reads as this class."""
-        from dimcheck.classes.writing import write_class
+        from dimcheck.formats.writing import write_class
 
         write_class(self, path)
-
-
-def _names(given: Iterable[Any] | None, count: int, role: str, prefix: str) -> tuple[str, ...]:
-    if given is None:
-        return tuple([f"{prefix}{i}" for i in range(count)])
-    names = tuple(map(str, given))
-    if len(names) != count:
-        raise InputError(f"there are {len(names)} names for {count} {role}s")
-    if len(set(names)) != count:
-        raise InputError(f"the {role} name {Counter(names).most_common(1)[0][0]!r} is repeated")
-    return names
-
-
-def _index(key: str | int, by_name: Mapping[str, int], count: int, role: str) -> int:
-    if str(key) in by_name:
-        return by_name[str(key)]
-    if isinstance(key, int | np.integer) and not isinstance(key, bool) and 0 <= key < count:
-        return int(key)
-    examples = ", ".join(name for name, _ in zip(by_name, range(3)))
-    raise InputError(f"the class has no {role} {key!r}; its {role}s are named like {examples}")

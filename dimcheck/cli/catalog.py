@@ -16,7 +16,7 @@ from dimcheck.cli.session import session, set_up_output
 def command(entry: str | None, output: str | None, timeout: float, as_json: bool) -> int:
     """List the built-in classes, or print ENTRY as a table."""
     from dimcheck.api.catalogue import catalog
-    from dimcheck.classes.writing import check_class_file, to_csv, to_json
+    from dimcheck.formats.writing import check_class_file, to_csv, to_json
 
     if output and entry is None:
         raise click.UsageError("-o needs an ENTRY, such as thresholds:n=7")

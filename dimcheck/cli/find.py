@@ -57,7 +57,7 @@ def command(
 
 
 def _text(finding: Finding) -> str:
-    from dimcheck.classes.writing import to_csv
+    from dimcheck.formats.writing import to_csv
     from dimcheck.render.text import class_line, printable
 
     if finding.best is None:

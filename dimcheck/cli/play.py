@@ -14,8 +14,8 @@ from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import UNDECIDED, Session, session
 
 if TYPE_CHECKING:
-    from dimcheck.classes.labels import Label
     from dimcheck.classes.table import ConceptClass
+    from dimcheck.model.exact import Label
     from dimcheck.online.protocol import Prediction
 
 

@@ -11,7 +11,7 @@ from dimcheck.cli.options import engine_options, json_option, kinds_asked, shape
 from dimcheck.cli.session import UNDECIDED, note, session
 
 if TYPE_CHECKING:
-    from dimcheck.api.sweep_table import Sweep, SweepRow
+    from dimcheck.workbench.sweep_table import Sweep, SweepRow
 
 
 @click.command("sweep")

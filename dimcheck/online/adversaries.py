@@ -11,10 +11,10 @@ from typing import Protocol
 import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED
-from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label
 from dimcheck.online.plans import Plan
 from dimcheck.online.processes import Independent, Process
 from dimcheck.online.protocol import Bound

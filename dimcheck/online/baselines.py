@@ -8,7 +8,6 @@ from collections.abc import Mapping
 import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED, Ints
-from dimcheck.classes.operations import take_concepts
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
@@ -76,7 +75,7 @@ class StandardOptimalLearner(VersionSpaceLearner):
 
     def _depth(self, rows: Ints) -> int:
         if (key := rows.tobytes()) not in self._depths:
-            result = depth_bounds(take_concepts(self.H, rows), "littlestone")
+            result = depth_bounds(self.H.take_concepts(rows), "littlestone")
             if not result.decided:
                 check_time()
                 raise Undecided(f"a version space's {result}: {result.obstacle}")

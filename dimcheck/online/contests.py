@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from dimcheck.classes.labels import Label, as_label
-from dimcheck.classes.readers.cell_text import cell_label
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import cell_label
+from dimcheck.model.exact import Label
 from dimcheck.online.adversaries import (
     Adversary,
     RepeatingAdversary,
@@ -26,6 +26,7 @@ from dimcheck.online.plans import given_plan, strongest_plan
 from dimcheck.online.processes import Independent, Markov, Process
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.witness import Tree
+from dimcheck.tables.labels import as_label
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 
-from dimcheck.classes.labels import Label
-from dimcheck.classes.readers.cell_text import cell_label, cell_name
-from dimcheck.classes.readers.records import Record, read_records
-from dimcheck.classes.readers.source import errors_about, shown
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import cell_label, cell_name
+from dimcheck.formats.records import Record, read_records
+from dimcheck.formats.source import errors_about, shown
+from dimcheck.model.exact import Label
 from dimcheck.online.processes import Independent, Markov, Process
 from dimcheck.runtime.files import PathLike
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import sys
 from collections.abc import Sequence
 
-from dimcheck.classes.labels import Label
-from dimcheck.classes.readers.cell_text import cell_label, label_text
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import cell_label, label_text
+from dimcheck.model.exact import Label
 
 _MOST_SHOWN = 32
 

@@ -13,16 +13,17 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from dimcheck.classes.cells import UNDEFINED
-from dimcheck.classes.labels import Label, as_label
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import EngineDied, InternalFault, Undecided
+from dimcheck.model.exact import Label
 from dimcheck.online.learners import users_code
 from dimcheck.online.protocol import Bound, BuiltIn, Learner, NoConceptLeft, Prediction
 from dimcheck.online.transcript import Match, Round
 from dimcheck.runtime.deadline import grace
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
+from dimcheck.tables.labels import as_label
 
 if TYPE_CHECKING:
     from dimcheck.online.adversaries import Adversary, Chances

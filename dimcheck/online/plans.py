@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label
 from dimcheck.online.baselines import quick_upper_bound
 from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.accelerators.bisection import greedy_sequence

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
-from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
+from dimcheck.model.exact import Label
 from dimcheck.structures.answers import Record
 
 Prediction = Label | None | Mapping[Label | None, float]

@@ -10,17 +10,18 @@ from functools import lru_cache
 import numpy as np
 
 from dimcheck.classes.cells import DenseCells
-from dimcheck.classes.labels import Label, in_order
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError, InternalFault, Undecided
 from dimcheck.limits import MAX_CELLS
+from dimcheck.model.exact import Label
 from dimcheck.online.adversaries import Chances, TreeAdversary
 from dimcheck.online.match import Stage
 from dimcheck.online.plans import Plan
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.progress import report
+from dimcheck.tables.labels import in_order
 from dimcheck.trichotomy.unroll import Unrolled
 
 BLOCK = 8

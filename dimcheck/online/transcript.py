@@ -8,8 +8,8 @@ from fractions import Fraction
 from math import fsum
 from typing import Any
 
-from dimcheck.classes.labels import Label
 from dimcheck.errors import InputError, InternalFault
+from dimcheck.model.exact import Label
 from dimcheck.online.protocol import Bound
 from dimcheck.structures.answers import Answer
 

@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from dimcheck.classes.labels import Label
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.model.exact import Label
 from dimcheck.online.adversaries import Chances
 from dimcheck.online.match import chances_of
 from dimcheck.online.protocol import Learner

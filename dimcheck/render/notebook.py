@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from html import escape
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.render.layout import lay_out
+from dimcheck.render.placement import lay_out
 from dimcheck.render.svg import to_svg
 from dimcheck.render.text import class_line, printable, result_line
 from dimcheck.structures.result import Result
@@ -14,6 +14,12 @@ from dimcheck.structures.witness import Witness
 
 _MOST_CONCEPTS = 32
 _MOST_INSTANCES = 24
+
+
+def markup(shown: ConceptClass | Result | Witness) -> str:
+    if isinstance(shown, ConceptClass):
+        return class_html(shown)
+    return result_html(shown) if isinstance(shown, Result) else witness_svg(shown)
 
 
 def witness_svg(witness: Witness) -> str:

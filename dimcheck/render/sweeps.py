@@ -11,7 +11,7 @@ from dimcheck.runtime.files import PathLike
 from dimcheck.structures.result import Result
 
 if TYPE_CHECKING:
-    from dimcheck.api.sweep_table import Sweep, SweepRow
+    from dimcheck.workbench.sweep_table import Sweep, SweepRow
 
 _LEAST_WIDTH = 4
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from dimcheck.classes.labels import Label
+from dimcheck.model.exact import Label
 from dimcheck.render.text import counted, printable
 from dimcheck.structures.witness import ShatteredSet, Tree, Witness
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
 from dimcheck.errors import Undecided
+from dimcheck.runtime import display
 from dimcheck.structures.answers import Bounded
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.witness import Witness
@@ -101,5 +101,4 @@ class Result(Bounded):
         return document
 
     def _repr_html_(self) -> str:
-        picture: str = import_module("dimcheck.render.notebook").result_html(self)
-        return picture
+        return display.markup(self)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Protocol
 
-from dimcheck.classes.labels import Label
 from dimcheck.errors import InternalFault
+from dimcheck.model.exact import Label
+from dimcheck.runtime import display
 from dimcheck.structures.shape import Shape, fork_positions, leaves_below
 
 Row = tuple[Label, ...]
@@ -26,8 +26,7 @@ class _Pictured:
     """Shows itself in a notebook."""
 
     def _repr_svg_(self) -> str:
-        picture: str = import_module("dimcheck.render.notebook").witness_svg(self)
-        return picture
+        return display.markup(self)
 
 
 @dataclass(frozen=True)

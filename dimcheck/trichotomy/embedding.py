@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import product
 
-from dimcheck.classes.labels import Label
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.model.exact import Label
 from dimcheck.model.formulas.formula import OPERATIONS, Formula, Value
 from dimcheck.model.formulas.hints import Hint
 from dimcheck.model.formulas.space import Space

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from dimcheck.checker.rules import RULES
 from dimcheck.checker.witnesses import check_tree
-from dimcheck.classes.labels import Label
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError, InternalFault, Rejected, Undecided
+from dimcheck.model.exact import Label
 from dimcheck.model.formulas.hints import Hint
 from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.engine import Settings

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from dimcheck.classes.labels import Label
+from dimcheck.model.exact import Label
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import fork_positions, leaves_below
 from dimcheck.structures.witness import Row, ShatteredSet, Witness

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from dimcheck.classes.labels import Label
+from dimcheck.model.exact import Label
 from dimcheck.structures.kinds import Kind
 from dimcheck.structures.shape import Shape, fork_positions
 from dimcheck.structures.witness import Tree

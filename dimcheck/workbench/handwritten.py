@@ -10,10 +10,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from dimcheck.checker.witnesses import check_tree, check_witness, describe_path
-from dimcheck.classes.labels import Label
-from dimcheck.classes.readers.cell_text import cell_label, tidy
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError, Rejected
+from dimcheck.formats.cell_text import cell_label, tidy
+from dimcheck.model.exact import Label
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.fields import field
 from dimcheck.structures.kinds import KINDS, Kind, kind_named, shape_kind

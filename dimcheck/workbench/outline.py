@@ -13,10 +13,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from dimcheck.classes.labels import Label
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
+from dimcheck.model.exact import Label
 from dimcheck.structures.kinds import Kind, kind_named
 from dimcheck.workbench.drafts import Draft
 

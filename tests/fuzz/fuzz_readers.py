@@ -10,11 +10,11 @@ if __name__ == "__main__":
 
     with atheris.instrument_imports(include=["dimcheck.classes"]):
         for reader in ("delimited", "json_table", "npy", "edges", "sets", "arff", "dimacs"):
-            import_module(f"dimcheck.classes.readers.{reader}")
+            import_module(f"dimcheck.formats.{reader}")
 
 from dimcheck.classes.loading import load
-from dimcheck.classes.writing import to_json
 from dimcheck.errors import DimcheckError
+from dimcheck.formats.writing import to_json
 
 MODES = [
     *(

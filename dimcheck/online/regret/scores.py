@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
+from dimcheck.online.regret.symmetry import symmetries
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -67,9 +68,7 @@ class Scores:
 
     @cached_property
     def symmetries(self) -> Ints:
-        from dimcheck.online.regret.symmetry import symmetries
-
-        return symmetries(self)
+        return symmetries(self.moves)
 
 
 def gain_ceiling(concepts: int, spread: int, rounds: int) -> Fraction:

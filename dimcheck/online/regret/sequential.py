@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
-from dimcheck.online.regret.outlook import Outlook
+from dimcheck.online.regret.move_estimates import MoveEstimates
 from dimcheck.online.regret.scores import Scores, TooLarge, holding, unique_rows
 from dimcheck.runtime.progress import report
 
@@ -56,7 +56,7 @@ class StateGraph:
     def __init__(
         self, scores: Scores, rounds: int, width: int | None = None, roots: Ints | None = None
     ) -> None:
-        self._scores, self._rounds, self._outlook = scores, rounds, Outlook(scores)
+        self._scores, self._rounds, self._estimates = scores, rounds, MoveEstimates(scores)
         self._width = min(width or len(scores.moves), len(scores.moves))
         count = scores.moves.shape[1]
         states: Ints = np.zeros((1, count), holding((rounds + 1) * scores.spread)) if roots is None else roots
@@ -79,14 +79,14 @@ class StateGraph:
         wanted = np.empty((len(states), len(self._losses)), bool)
         for at in range(0, len(states), step):
             check_time()
-            ceilings = self._outlook.ceilings(states[at : at + step], left)
+            ceilings = self._estimates.ceilings(states[at : at + step], left)
             wanted[at : at + step] = ceilings > sure[at : at + step, np.newaxis]
         wanted[np.arange(len(states)), np.concatenate([step.tried for step in greedy._steps[0]])] = True
         return wanted
 
     def _pruning_pays(self, states: Ints, left: int) -> bool:
         moves = len(self._losses)
-        if self._width < moves or left == 1 or not self._outlook.has_ceilings(left):
+        if self._width < moves or left == 1 or not self._estimates.has_ceilings(left):
             return False
         if len(states) * moves < _FEWEST_PRUNED_MOVES:
             return False
@@ -103,7 +103,7 @@ class StateGraph:
             return everyone, (moves.T[first] != moves.T[last]).argmax(axis=1)
         if self._width == len(moves):
             return everyone.repeat(len(moves)), np.tile(np.arange(len(moves)), len(states))
-        promise = self._outlook.promise(states, left)
+        promise = self._estimates.promise(states, left)
         if self._width == 1:
             return everyone, promise.argmax(axis=1)
         return everyone.repeat(self._width), np.argsort(-promise, kind="stable")[:, : self._width].ravel()

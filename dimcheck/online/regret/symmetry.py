@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
-
-if TYPE_CHECKING:
-    from dimcheck.online.regret.scores import Scores
 
 _MOST_SYMMETRIES = 384
 _MOST_CELLS = 4096
@@ -20,17 +16,17 @@ _MOST_CONCEPTS = 128
 _MOST_STEPS = 20_000
 
 
-def symmetries(scores: Scores) -> Ints:
+def symmetries(moves: Ints) -> Ints:
     """Some symmetries, a row each, the identity first. Any choice is sound; more merge more states.
 
     Concepts are placed in turn. A partial placement survives while the signed moves, cut down to the
     concepts placed, are the same multiset on both sides.
     """
-    count = scores.moves.shape[1]
+    count = moves.shape[1]
     identity = list(range(count))
-    if scores.moves.size > _MOST_CELLS or count > _MOST_CONCEPTS:
+    if moves.size > _MOST_CELLS or count > _MOST_CONCEPTS:
         return np.array([identity])
-    signed = np.concatenate([scores.moves, scores.spreads[:, np.newaxis] - scores.moves]).T.tolist()
+    signed = np.concatenate([moves, moves.max(axis=1, keepdims=True) - moves]).T.tolist()
     numberings: list[dict[tuple[int, int], int]] = []
     targets, prefixes = [], [0] * len(signed[0])
     for scores_of_concept in signed:

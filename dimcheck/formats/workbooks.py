@@ -8,11 +8,11 @@ import re
 import zipfile
 from typing import Any
 
-from dimcheck.classes.readers import delimited
-from dimcheck.classes.readers.grid import Grid, refuse_cells
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.source import shown, through_library
 from dimcheck.errors import EngineDied, InputError
+from dimcheck.formats import delimited
+from dimcheck.formats.grid import Grid, refuse_cells
+from dimcheck.formats.options import Options
+from dimcheck.formats.source import shown, through_library
 from dimcheck.limits import MAX_UNPACKED_BYTES
 from dimcheck.runtime.child import run_in_child
 

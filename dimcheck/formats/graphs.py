@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints, SparseCells
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.options import Options
 from dimcheck.model.exact import Label
+from dimcheck.tables.cells import Ints, SparseCells
+from dimcheck.tables.coded_table import Parts
 
 
 def class_of_graph(
     ends: Ints, vertices: Sequence[Label], options: Options, is_directed: bool = False, **reading: Any
-) -> ConceptClass:
+) -> Parts:
     """`ends` has the two ends of each edge in turn, as positions in `vertices`."""
     check_time()
     pairs, size = ends.reshape(-1, 2), (len(vertices), len(vertices))
@@ -32,4 +32,4 @@ def class_of_graph(
         if len(arcs.members) + len(own) < len(cells.members):
             raise InputError("the graph is directed: give --undirected to read each arc as an edge")
     reading = {"neighbourhoods": "open" if options.open else "closed", **reading}
-    return ConceptClass.from_cells(cells, None, vertices, vertices, reading)
+    return Parts(cells, None, vertices, vertices, reading)

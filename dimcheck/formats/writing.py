@@ -10,14 +10,14 @@ from itertools import chain
 
 import numpy as np
 
-from dimcheck.classes.cells import SparseCells, row_blocks
-from dimcheck.classes.labels import Label
-from dimcheck.classes.readers.cell_text import OWN_NAME, label_text, name_text
-from dimcheck.classes.readers.layout import AS_LABELS_CORNER
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import OWN_NAME, label_text, name_text
+from dimcheck.formats.headers import AS_LABELS_CORNER
+from dimcheck.formats.options import Options
+from dimcheck.model.exact import Label
 from dimcheck.runtime.files import PathLike, check_writable, write_atomically
+from dimcheck.tables.cells import SparseCells, row_blocks
+from dimcheck.tables.coded_table import CodedTable
 
 # Beyond what RFC 4180 asks: other separators, and starts that would make the line a comment or a fence.
 _NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]|^[#`|]')
@@ -28,7 +28,7 @@ def _quoted(text: str) -> str:
 
 
 def _row_texts(
-    H: ConceptClass, text_of: Callable[[Label | None], str]
+    H: CodedTable, text_of: Callable[[Label | None], str]
 ) -> Iterator[tuple[slice, list[list[str]]]]:
     """The text of every cell, a block of rows at a time."""
     texts = np.array([text_of(y) for column in H.labels for y in (None, *column)], object)
@@ -37,20 +37,20 @@ def _row_texts(
         yield block, texts[H.codes[block] + zeros].tolist()
 
 
-def _is_beyond_doubt(H: ConceptClass) -> bool:
+def _is_beyond_doubt(H: CodedTable) -> bool:
     """Whether it has whole numbers under dimcheck's own names, which no check of the readers stops at."""
     is_whole = all(isinstance(label, int) for column in set(H.labels) for label in column)
     return is_whole and all(map(OWN_NAME.fullmatch, chain(H.instances, H.concepts)))
 
 
-def _csv_blocks(H: ConceptClass, delimiter: str, corner: str) -> Iterator[str]:
+def _csv_blocks(H: CodedTable, delimiter: str, corner: str) -> Iterator[str]:
     yield delimiter.join([corner, *(_quoted(name_text(name)) for name in H.instances)]) + "\n"
     for block, rows in _row_texts(H, lambda label: _quoted(label_text(label))):
         names = (_quoted(name_text(name)) for name in H.concepts[block])
         yield "".join(f"{name}{delimiter}{delimiter.join(row)}\n" for name, row in zip(names, rows))
 
 
-def _json_blocks(H: ConceptClass) -> Iterator[str]:
+def _json_blocks(H: CodedTable) -> Iterator[str]:
     """The table with a line per concept, in pieces."""
     yield "{\n" + '  "as_labels": true,\n' * (not _is_beyond_doubt(H))
     yield f'  "instances": {_json(H.instances)},\n  "concepts": {{\n'
@@ -64,17 +64,17 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-def to_json(H: ConceptClass) -> str:
+def to_json(H: CodedTable) -> str:
     return "".join(_json_blocks(H))
 
 
-def _reads_back(H: ConceptClass, text: str, delimiter: str) -> bool:
-    from dimcheck.classes.readers.delimited import read
-    from dimcheck.classes.readers.settling import settled
+def _reads_back(H: CodedTable, text: str, delimiter: str) -> bool:
+    from dimcheck.formats.delimited import read
+    from dimcheck.formats.settling import settled
 
     options = Options(format="tsv" if delimiter == "\t" else "csv")
     try:
-        G = ConceptClass.from_cells(*settled(read(text, options), options))
+        G = CodedTable.from_cells(*settled(read(text, options), options))
     except InputError:
         return False
     same_cells = isinstance(H.cells, SparseCells) or (G.labels, G.digest) == (H.labels, H.digest)
@@ -83,7 +83,7 @@ def _reads_back(H: ConceptClass, text: str, delimiter: str) -> bool:
     )
 
 
-def to_csv(H: ConceptClass, delimiter: str = ",") -> str:
+def to_csv(H: CodedTable, delimiter: str = ",") -> str:
     """The table with a header and names, which reads back with no option.
 
     Raises if a name or a label would not survive, such as one that ends in a space.
@@ -104,7 +104,7 @@ def check_class_file(path: PathLike) -> str:
     return format
 
 
-def write_class(H: ConceptClass, path: PathLike) -> None:
+def write_class(H: CodedTable, path: PathLike) -> None:
     """Writes the format that the extension names, atomically."""
     format = check_class_file(path)
     content = (to_json(H) if format == "json" else to_csv(H, "\t" if format == "tsv" else ",")).encode()

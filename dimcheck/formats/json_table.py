@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from typing import Any
 
-from dimcheck.classes.labels import as_label
-from dimcheck.classes.readers.grid import Grid, GridBuilder
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.python_rows import without_index
-from dimcheck.classes.readers.source import shown
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.grid import Grid, GridBuilder
+from dimcheck.formats.options import Options
+from dimcheck.formats.python_rows import without_index
+from dimcheck.formats.source import shown
+from dimcheck.tables.labels import as_label
 
 _FORMS = 'a class is {"instances": [...], "concepts": {"name": [...]}} or a list of rows'
 _FORMS += '; from pandas, use to_json(orient="split")'

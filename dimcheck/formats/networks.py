@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.readers.graphs import class_of_graph
-from dimcheck.classes.readers.members import Members
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.source import through_library
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.graphs import class_of_graph
+from dimcheck.formats.members import Members
+from dimcheck.formats.options import Options
+from dimcheck.formats.source import through_library
+from dimcheck.tables.coded_table import Parts
 
 
 def _require_one(graphs: int) -> None:
@@ -43,7 +43,7 @@ def _graph(text: str, format: str) -> Any:
         return networkx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
 
 
-def read(text: str, options: Options) -> ConceptClass:
+def read(text: str, options: Options) -> Parts:
     graph, members = _graph(text, options.format), Members()
     members.add(list(map(str, graph)))
     columns, vertices = members.finish(merges_spellings=False)

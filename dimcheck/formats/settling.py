@@ -2,30 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from dimcheck.classes.cells import DenseCells
-from dimcheck.classes.labels import encode_indexed
-from dimcheck.classes.readers.grid import Grid, reaches, undefined_marks
-from dimcheck.classes.readers.odd_lines import refuse_odd_lines
-from dimcheck.classes.readers.options import PYTHON, Options
-from dimcheck.classes.readers.source import shown
-from dimcheck.classes.readers.vetting import refuse_other_tables, vet_labels
 from dimcheck.errors import InputError
+from dimcheck.formats.grid import Grid, reaches, undefined_marks
+from dimcheck.formats.odd_lines import refuse_odd_lines
+from dimcheck.formats.options import PYTHON, Options
+from dimcheck.formats.source import shown
+from dimcheck.formats.vetting import refuse_other_tables, vet_labels
 from dimcheck.model.exact import Label, decimal_in
-
-
-class Settled(NamedTuple):
-    """The arguments of `ConceptClass.from_cells`."""
-
-    cells: DenseCells
-    labels: Sequence[tuple[Label, ...]]
-    instances: Sequence[str] | None
-    concepts: Sequence[str] | None
-    reading: Mapping[str, Any]
+from dimcheck.tables.cells import DenseCells
+from dimcheck.tables.coded_table import Parts
+from dimcheck.tables.labels import encode_indexed
 
 
 def check_names(names: Sequence[str], place: Callable[[int], str]) -> None:
@@ -99,7 +89,7 @@ def _cut(label: Label | None, threshold: Label) -> Label | None:
     return label if is_high is None else int(is_high)
 
 
-def settled(grid: Grid, options: Options) -> Settled:
+def settled(grid: Grid, options: Options) -> Parts:
     """Applies the options, and stops at whatever could be read as another class."""
     transposed, threshold = options.concepts == "columns", options.threshold
     options = options._replace(as_labels=options.as_labels or grid.as_labels)
@@ -123,4 +113,4 @@ def settled(grid: Grid, options: Options) -> Settled:
     notes = {"transposed": transposed or None, "threshold": threshold, "blank": blank}
     reading = {**grid.reading, **{key: note for key, note in notes.items() if note is not None}}
     names = (grid.row_names, grid.column_names) if transposed else (grid.column_names, grid.row_names)
-    return Settled(DenseCells(codes), labels, *names, reading)
+    return Parts(DenseCells(codes), labels, *names, reading)

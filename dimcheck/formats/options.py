@@ -6,10 +6,10 @@ import shlex
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from dimcheck.classes.labels import as_label
-from dimcheck.classes.readers.cell_text import cell_label
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import cell_label
 from dimcheck.model.exact import Label, decimal_in, exact_value
+from dimcheck.tables.labels import as_label
 
 PYTHON = "python"
 """The format of rows that are given to `ConceptClass`."""

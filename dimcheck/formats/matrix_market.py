@@ -8,14 +8,14 @@ from decimal import Decimal
 
 import numpy as np
 
-from dimcheck.classes.cells import SparseCells, refuse_width
-from dimcheck.classes.readers.graphs import class_of_graph
-from dimcheck.classes.readers.grid import Grid, refuse_cells
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.python_rows import grid_of_array
-from dimcheck.classes.readers.source import through_library
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.graphs import class_of_graph
+from dimcheck.formats.grid import Grid, refuse_cells
+from dimcheck.formats.options import Options
+from dimcheck.formats.python_rows import grid_of_array
+from dimcheck.formats.source import through_library
+from dimcheck.tables.cells import SparseCells, refuse_width
+from dimcheck.tables.coded_table import Parts
 
 _COMMENT = re.compile(r"^%.*", re.MULTILINE)
 _REAL = re.compile(r"(?<!\S)[+-]?[\d.]++(?:[eE][+-]?\d{1,4})?(?!\S)")
@@ -33,7 +33,7 @@ def _refuse_rounding(text: str) -> None:
                 )
 
 
-def read(text: str, options: Options) -> Grid | ConceptClass:
+def read(text: str, options: Options) -> Grid | Parts:
     data = text.strip().encode() + b"\n"
     with through_library("scipy.io", "Matrix Market") as scipy_io:
         height, width, entries, storage, field, symmetry = scipy_io.mminfo(io.BytesIO(data))
@@ -69,7 +69,7 @@ def read(text: str, options: Options) -> Grid | ConceptClass:
     if options.open:
         raise InputError(f"--open does not apply to a {symmetry} matrix that is read as a table")
     if is_bits and storage != "array" and not is_table:
-        return ConceptClass.from_cells(SparseCells.from_pairs(rows, columns, (height, width)))
+        return Parts(SparseCells.from_pairs(rows, columns, (height, width)))
     refuse_cells(height * width)
     if storage != "array":
         listed = matrix.nnz

@@ -7,16 +7,16 @@ from array import array
 
 import numpy as np
 
-from dimcheck.classes.cells import SparseCells
-from dimcheck.classes.labels import Label
-from dimcheck.classes.readers.cell_text import tidy
-from dimcheck.classes.readers.members import Members, content_lines, member, split_words
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.settling import check_names
-from dimcheck.classes.readers.source import shown
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import tidy
+from dimcheck.formats.members import Members, content_lines, member, split_words
+from dimcheck.formats.options import Options
+from dimcheck.formats.settling import check_names
+from dimcheck.formats.source import shown
 from dimcheck.limits import MAX_SET_MEMBERS
+from dimcheck.model.exact import Label
+from dimcheck.tables.cells import SparseCells
+from dimcheck.tables.coded_table import Parts
 
 _NAME = re.compile(r"([^:={}\"']++)(?::(?=\s|\{|$)|=(?=\s*[{∅]))")
 _BRACKET = re.compile(r"[{}\[\]()]")
@@ -74,7 +74,7 @@ def _refuse_first_line(number: int, line: str, first: list[Label], highest: Labe
             )
 
 
-def read(text: str, options: Options) -> ConceptClass:
+def read(text: str, options: Options) -> Parts:
     members, sizes, lines = Members(), array("q"), array("q")
     names: list[str] = []
     if options.header:
@@ -110,4 +110,4 @@ def read(text: str, options: Options) -> ConceptClass:
             "give --format csv if it is a table, or --as-labels if they are sets"
         )
     check_names(names, lambda i: f"line {lines[i]}")
-    return ConceptClass.from_cells(cells, None, elements, names or None)
+    return Parts(cells, None, elements, names or None)

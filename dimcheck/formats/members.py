@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints, row_blocks
-from dimcheck.classes.labels import in_order
-from dimcheck.classes.readers.cell_text import tidy
-from dimcheck.classes.readers.source import numbered_lines
+from dimcheck.formats.cell_text import tidy
+from dimcheck.formats.source import numbered_lines
 from dimcheck.model.exact import Label, decimal_in, is_fractional
+from dimcheck.tables.cells import Ints, row_blocks
+from dimcheck.tables.labels import in_order
 
 _WORD = re.compile(r'"([^"]*)"|\'([^\']*)\'(?![^\s,;])|(\((?:[^()]|\([^()]*\))*+\)(?![^\s,;])|[^\s,;]+)')
 _BEFORE_COMMENT = re.compile(r'(?:"[^"]*"|[^#%]|(?<=\S)[#%])*+')

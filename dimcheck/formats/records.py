@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable, Iterator
 from itertools import islice
 
-from dimcheck.classes.readers.source import errors_about, numbered_lines, read_text
 from dimcheck.errors import InputError
+from dimcheck.formats.source import errors_about, numbered_lines, read_text
 from dimcheck.runtime.files import PathLike
 
 Record = tuple[int, list[str]]

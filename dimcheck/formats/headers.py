@@ -9,11 +9,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dimcheck.classes.readers.cell_text import MISSING_WORDS, NAME_HEADING, cell_label, cell_name
-from dimcheck.classes.readers.grid import Origin
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.records import Record
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import MISSING_WORDS, NAME_HEADING, cell_label, cell_name
+from dimcheck.formats.grid import Origin
+from dimcheck.formats.options import Options
+from dimcheck.formats.records import Record
 from dimcheck.model.exact import Label, is_word
 
 SAMPLE_ROWS = 40

@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import UNDEFINED, Ints, refuse_width, row_blocks
 from dimcheck.clock import check_time
-from dimcheck.model.exact import Label as Label
-from dimcheck.model.exact import decimal_in, exact_value, is_long_decimal, respellings
+from dimcheck.model.exact import Label, decimal_in, exact_value, is_long_decimal, respellings
+from dimcheck.tables.cells import UNDEFINED, DenseCells, Ints, refuse_width, row_blocks
 
 Encoded = tuple[Ints, list[tuple[Label, ...]]]
 """A table of codes, and for each column the label of each code."""
@@ -122,3 +121,25 @@ def index_array(table: NDArray[Any]) -> tuple[Ints, list[Label | None]]:
     for block in row_blocks(*table.shape):
         positions[block] = np.searchsorted(distinct, table[block])
     return positions, [as_label(y) for block in row_blocks(len(distinct)) for y in distinct[block].tolist()]
+
+
+class LabelNumbers:
+    """A number for each label, shared by all columns, so that cells can move between columns and tables."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Label | None, int] = {}
+
+    def of(self, codes: Ints, labels: Sequence[tuple[Label, ...]]) -> Ints:
+        """The number of each cell's label."""
+        numbers = self._numbers
+        lookup = np.array([numbers.setdefault(y, len(numbers)) for column in labels for y in (None, *column)])
+        zeros = np.cumsum([1] + [len(column) + 1 for column in labels[:-1]])
+        table = np.empty(codes.shape, code_type(len(numbers)))
+        for block in row_blocks(*codes.shape):
+            table[block] = lookup[codes[block] + zeros]
+        return table
+
+    def encoded(self, table: Ints) -> tuple[DenseCells, list[tuple[Label, ...]]]:
+        """The cells and labels of a table of these numbers."""
+        codes, labels = encode_indexed(table, list(self._numbers))
+        return DenseCells(codes), labels

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import row_blocks
-from dimcheck.classes.labels import as_label, code_type, index_array
-from dimcheck.classes.readers.grid import HIGH_SCORE, LOW_SCORE, Grid, GridBuilder, Origin, undefined_marks
-from dimcheck.classes.readers.layout import AS_LABELS_CORNER, index_columns
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.vetting import refuse_scores
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.grid import HIGH_SCORE, LOW_SCORE, Grid, GridBuilder, Origin, undefined_marks
+from dimcheck.formats.headers import AS_LABELS_CORNER, index_columns
+from dimcheck.formats.options import Options
+from dimcheck.formats.vetting import refuse_scores
 from dimcheck.model.exact import Label, exact_value
+from dimcheck.tables.cells import row_blocks
+from dimcheck.tables.labels import as_label, code_type, index_array
 
 
 @np.errstate(over="ignore")

@@ -8,19 +8,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from dimcheck.classes.readers.cell_text import MISSING_WORDS, OWN_NAME, cell_label, cell_name
-from dimcheck.classes.readers.grid import Grid, GridBuilder, Origin, refuse_cells, undefined_marks
-from dimcheck.classes.readers.layout import (
+from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import MISSING_WORDS, OWN_NAME, cell_label, cell_name
+from dimcheck.formats.grid import Grid, GridBuilder, Origin, refuse_cells, undefined_marks
+from dimcheck.formats.headers import (
     AS_LABELS_CORNER,
     SAMPLE_ROWS,
     Layout,
     find_layout,
     trimmed,
 )
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.records import Record, find_delimiter, is_filled, split_records
-from dimcheck.classes.readers.source import numbered_lines, shown
-from dimcheck.errors import InputError
+from dimcheck.formats.options import Options
+from dimcheck.formats.records import Record, find_delimiter, is_filled, split_records
+from dimcheck.formats.source import numbered_lines, shown
 from dimcheck.limits import MAX_CELLS
 from dimcheck.model.exact import Label, is_word
 

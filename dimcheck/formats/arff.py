@@ -9,12 +9,12 @@ import re
 from array import array
 from collections.abc import Iterator
 
-from dimcheck.classes.readers.cell_text import tidy
-from dimcheck.classes.readers.grid import Grid, GridBuilder, Origin
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.python_rows import without_index
-from dimcheck.classes.readers.source import numbered_lines, shown
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import tidy
+from dimcheck.formats.grid import Grid, GridBuilder, Origin
+from dimcheck.formats.options import Options
+from dimcheck.formats.python_rows import without_index
+from dimcheck.formats.source import numbered_lines, shown
 from dimcheck.model.exact import Label, decimal_in
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""

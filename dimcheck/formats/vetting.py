@@ -9,14 +9,14 @@ from itertools import chain
 
 import numpy as np
 
-from dimcheck.classes.labels import Encoded
-from dimcheck.classes.readers.cell_text import MARK, OWN_NAME
-from dimcheck.classes.readers.grid import Grid, Origin, scores_error
-from dimcheck.classes.readers.options import PYTHON, Options
-from dimcheck.classes.readers.source import shown
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import MARK, OWN_NAME
+from dimcheck.formats.grid import Grid, Origin, scores_error
+from dimcheck.formats.options import PYTHON, Options
+from dimcheck.formats.source import shown
 from dimcheck.model.exact import Label, decimal_in, exact_value, is_fractional, is_word
+from dimcheck.tables.labels import Encoded
 
 END_HEADING = re.compile(
     r"source|target|src|dst|dest|from|to|(?:node|vertex|v|id)[ _]?[12]|(?:from|to)[ _]?node(?:id)?",

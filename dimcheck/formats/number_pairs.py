@@ -7,10 +7,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
-from dimcheck.classes.readers.source import chunks
 from dimcheck.clock import check_time
+from dimcheck.formats.source import chunks
 from dimcheck.model.exact import Label
+from dimcheck.tables.cells import Ints
 
 _COMMENT_LINE = re.compile(rb"^[#%].*", re.MULTILINE)
 _AS_SPACES = bytes.maketrans(b",;\t", b"   ")

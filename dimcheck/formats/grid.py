@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
-from dimcheck.classes.labels import code_type
-from dimcheck.classes.readers.cell_text import cell_label
-from dimcheck.classes.readers.options import Options
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import cell_label
+from dimcheck.formats.options import Options
 from dimcheck.limits import MAX_CELLS, MAX_LABELS
 from dimcheck.model.exact import Label, exact_value, is_fractional
+from dimcheck.tables.cells import Ints
+from dimcheck.tables.labels import code_type
 
 _BLOCK_CELLS = 2**16
 _REMEMBERED_CELLS = 2**18

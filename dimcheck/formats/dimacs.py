@@ -12,14 +12,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints, SparseCells, refuse_width
-from dimcheck.classes.readers.graphs import class_of_graph
-from dimcheck.classes.readers.number_pairs import numbered_graph
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.sets import refuse_members
-from dimcheck.classes.readers.source import numbered_lines, shown
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.graphs import class_of_graph
+from dimcheck.formats.number_pairs import numbered_graph
+from dimcheck.formats.options import Options
+from dimcheck.formats.sets import refuse_members
+from dimcheck.formats.source import numbered_lines, shown
+from dimcheck.tables.cells import Ints, SparseCells, refuse_width
+from dimcheck.tables.coded_table import Parts
 
 Lines = Iterator[tuple[int, list[str]]]
 _GRAPHS = ("edge", "edges", "col", "clq", "ds", "tw", "td", "tdp", "tww", "cep", "vc", "sp")
@@ -50,7 +50,7 @@ def _ends(text: str, skip: int, lines: Lines, count: int) -> Ints:
     return np.array(found, np.int32) - np.int32(1)
 
 
-def _graph(ends: Ints, count: int, edges: int, is_directed: bool, options: Options) -> ConceptClass:
+def _graph(ends: Ints, count: int, edges: int, is_directed: bool, options: Options) -> Parts:
     # Public files list an edge once or in both directions, and count it once or twice.
     if 2 * edges != len(ends):
         distinct = len(np.unique(np.sort(ends.reshape(-1, 2)), axis=0))
@@ -59,7 +59,7 @@ def _graph(ends: Ints, count: int, edges: int, is_directed: bool, options: Optio
     return class_of_graph(ends, range(1, count + 1), options, is_directed)
 
 
-def _set_system(lines: Lines, count: int, sets: int, leading: int, has_weights: bool) -> ConceptClass:
+def _set_system(lines: Lines, count: int, sets: int, leading: int, has_weights: bool) -> Parts:
     found, sizes, listed = array("i"), array("q"), 0
     for listed, (number, words) in enumerate(lines, 1):
         if listed <= sets:
@@ -70,10 +70,10 @@ def _set_system(lines: Lines, count: int, sets: int, leading: int, has_weights: 
         weights = f" and {count:,} weights" * has_weights
         raise InputError(f"its first line promises {sets:,} sets{weights}, and {listed:,} lines follow")
     cells = SparseCells.from_pairs(np.repeat(np.arange(sets), sizes), np.asarray(found) - 1, (sets, count))
-    return ConceptClass.from_cells(cells, None, range(1, count + 1))
+    return Parts(cells, None, range(1, count + 1))
 
 
-def read(text: str, options: Options) -> ConceptClass:
+def read(text: str, options: Options) -> Parts:
     split = ((number, line.lower().split()) for number, line in numbered_lines(text))
     lines = ((number, words) for number, words in split if words and words[0][0] not in "c%#")
     number, first = next(lines, (1, [""]))

@@ -15,7 +15,7 @@ Floats = NDArray[np.float64]
 _MOST_BOUNDED_ROUNDS = 24
 
 
-class Outlook:
+class MoveEstimates:
     """States are rows of gaps behind the leader, with `left` rounds to go. Results have a column per move."""
 
     def __init__(self, scores: Scores) -> None:

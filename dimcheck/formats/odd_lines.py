@@ -14,13 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
-from dimcheck.classes.readers.cell_text import MARK, NAME_HEADING, OWN_NAME
-from dimcheck.classes.readers.grid import Grid, Origin
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.source import shown
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import MARK, NAME_HEADING, OWN_NAME
+from dimcheck.formats.grid import Grid, Origin
+from dimcheck.formats.options import Options
+from dimcheck.formats.source import shown
 from dimcheck.model.exact import Label, decimal_in, is_fractional, is_word
+from dimcheck.tables.cells import Ints
 
 _TOTAL = re.compile(r"(\w+[ _.])?(acc(uracy)?|score|loss|totals?|sum|mean|average)|(over)?all", re.I)
 _BOOKKEEPING = re.compile(r"(\w+[ _.])?(id|index|seed|fold|run|rep|trial|epoch|random_state)|model", re.I)

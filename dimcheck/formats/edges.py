@@ -10,15 +10,15 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.readers.graphs import class_of_graph
-from dimcheck.classes.readers.members import Members, content_lines, member, split_words
-from dimcheck.classes.readers.number_pairs import Graph, numbered_graph
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.source import numbered_lines, shown
-from dimcheck.classes.readers.vetting import END_HEADING
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
+from dimcheck.formats.graphs import class_of_graph
+from dimcheck.formats.members import Members, content_lines, member, split_words
+from dimcheck.formats.number_pairs import Graph, numbered_graph
+from dimcheck.formats.options import Options
+from dimcheck.formats.source import numbered_lines, shown
+from dimcheck.formats.vetting import END_HEADING
 from dimcheck.model.exact import Label
+from dimcheck.tables.coded_table import Parts
 
 _BIPARTITE = re.compile(r"\s*% *bip\b")  # How the KONECT collection starts such a graph.
 _ATTRIBUTES = re.compile(r"[\s,;]\{.*\}(?=\)?$)")  # networkx writes them after an edge.
@@ -157,7 +157,7 @@ def _adjacency_list(text: str, options: Options) -> Graph:
     return members.finish()
 
 
-def read(text: str, options: Options) -> ConceptClass:
+def read(text: str, options: Options) -> Parts:
     graph, has_header = (
         (_adjacency_list(text, options), False) if options.format == "adjlist" else _edge_list(text, options)
     )

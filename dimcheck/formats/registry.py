@@ -12,7 +12,7 @@ from dimcheck.runtime.files import PathLike
 
 class Format(NamedTuple):
     module: str
-    """Its `read` takes the content and the options, and returns a class or a grid."""
+    """Its `read` takes the content and the options, and returns the parts of a class or a grid."""
     options: tuple[str, ...]
     extensions: tuple[str, ...] = ()
     """Besides its name."""

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.readers.grid import Grid, refuse_cells
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.python_rows import grid_of_array
 from dimcheck.errors import DimcheckError, InputError
+from dimcheck.formats.grid import Grid, refuse_cells
+from dimcheck.formats.options import Options
+from dimcheck.formats.python_rows import grid_of_array
 
 
 def _array_in(data: bytes) -> NDArray[Any]:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.readers.grid import Grid, refuse_cells
-from dimcheck.classes.readers.options import Options
-from dimcheck.classes.readers.python_rows import grid_of_columns
-from dimcheck.classes.readers.source import through_library
+from dimcheck.formats.grid import Grid, refuse_cells
+from dimcheck.formats.options import Options
+from dimcheck.formats.python_rows import grid_of_columns
+from dimcheck.formats.source import through_library
 
 
 def _values(column: Any) -> NDArray[Any]:
