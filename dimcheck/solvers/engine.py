@@ -32,7 +32,8 @@ def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim
     The answer is `Claim.found`, not yet checked, or `Claim.refuted`. Anything else is an exception:
     Undecided (time, or a size limit) or EngineDied.
     """
-    claim: Claim = import_module(f"dimcheck.solvers.{settings.backend}").decide(H, kind, depth, settings)
+    home = "accelerators.search" if settings.backend == "search" else settings.backend
+    claim: Claim = import_module(f"dimcheck.solvers.{home}").decide(H, kind, depth, settings)
     if settings.prove and claim.basis == UNRECORDED:
         proof = decide(H, kind, depth, replace(settings, backend="auto"))
         if proof.side != claim.side:
