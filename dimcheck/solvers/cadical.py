@@ -1,10 +1,10 @@
 """CaDiCaL through PySAT, and its refutations as text LRAT."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from importlib import import_module
+from itertools import dropwhile
 from tempfile import TemporaryFile
+from weakref import finalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from dimcheck.limits import MAX_PROOF_BYTES
 
 _MAX_TRACE_BYTES = 4 * MAX_PROOF_BYTES
 _BLOCK_BYTES = 2**17
+_Step = tuple[int, NDArray[np.int64], NDArray[np.int64]]
 
 
 class Solver:
@@ -31,7 +32,11 @@ class Solver:
             # `with_proof` would start the trace before its format can be set. `factor` needs RAT steps.
             solver.configure({"lrat": 1, "binary": 1, "factor": 0})
             solver.prfile = TemporaryFile(buffering=0)  # noqa: SIM115 (PySAT closes it.)
-            solver.prfp = import_module("pysolvers").cadical300_tracepr(solver.cadical, solver.prfile)
+            native = import_module("pysolvers")
+            solver.prfp = native.cadical300_tracepr(solver.cadical, solver.prfile)
+            # PySAT never closes its C stream: bytes left in it would go to the next file that is opened.
+            self._flush = lambda: solver.cadical and native.flushpr(solver.prfp)
+            finalize(self, self._flush)
         add_clause, count, self._empty_clause = solver.add_clause, 0, 0
         for count, clause in enumerate(clauses, 1):
             add_clause(clause)
@@ -47,8 +52,10 @@ class Solver:
         solver.conf_budget(conflicts)
         self.satisfiable = solver.solve_limited()
         if solver.prfile:
-            import_module("pysolvers").flushpr(solver.prfp)
-            if self.satisfiable is False and solver.prfile.tell() <= _MAX_TRACE_BYTES:
+            self._flush()
+            if solver.prfile.tell() > _MAX_TRACE_BYTES:
+                solver.prfile.truncate(0)  # Frees the disk. The position stays, so it stays too large.
+            elif self.satisfiable is False:
                 solver.prfile.seek(0)
                 self._trace = solver.prfile.read()
         if self.satisfiable:
@@ -77,7 +84,7 @@ def _trimmed_text(trace: bytes, clause_count: int) -> bytes:
     new_id = _new_ids(trace, clause_count)
     stays = new_id <= clause_count  # Is in the formula, or is used later.
     lines, size = [], 0
-    for old, literals, hints in _steps_backwards(trace):
+    for old, literals, hints in _refutation_backwards(trace):
         if step := int(new_id[old]):
             numbers = (step, *literals.tolist(), 0, *new_id[hints].tolist())
             line = b"%d " * len(numbers) % numbers + b"0\n"
@@ -97,10 +104,10 @@ def _new_ids(trace: bytes, clause_count: int) -> NDArray[np.int64]:
 
     CaDiCaL derives clauses while the formula is still being added, and numbers both kinds as they come.
     """
-    empty = next(old for old, literals, _ in _steps_backwards(trace) if not len(literals))
+    empty, _, _ = next(_refutation_backwards(trace))
     given, needed, kept = np.ones(empty + 1, bool), np.zeros(empty + 1, bool), []
     given[0], needed[empty] = False, True
-    for old, _, hints in _steps_backwards(trace):
+    for old, _, hints in _refutation_backwards(trace):
         given[old] = False
         if needed[old]:
             needed[hints] = True
@@ -110,7 +117,12 @@ def _new_ids(trace: bytes, clause_count: int) -> NDArray[np.int64]:
     return new_id
 
 
-def _steps_backwards(trace: bytes) -> Iterator[tuple[int, NDArray[np.int64], NDArray[np.int64]]]:
+def _refutation_backwards(trace: bytes) -> Iterator[_Step]:
+    """From the empty clause back to the first step."""
+    return dropwhile(lambda step: len(step[1]), _steps_backwards(trace))
+
+
+def _steps_backwards(trace: bytes) -> Iterator[_Step]:
     """The id, literals and hints of each `a id literals 0 hints 0` in binary LRAT.
 
     After a zero, `a` always starts a step: as a hint it would be negative, which only RAT steps have.

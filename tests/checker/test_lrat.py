@@ -58,6 +58,11 @@ def test_a_bad_step_is_named(line):
         check_proof(SQUARE, b"5 2 0 1 2 0\n5 d 1 2 0\n" + line + b"\n7 0 5 3 4 0\n")
 
 
+def test_a_line_of_millions_of_words_is_refused():
+    assert accepted(SQUARE, b"4 d " + b"9 " * 2**10 + b"0\n" + PROOF)
+    assert not accepted(SQUARE, b"4 d " + b"9 " * 2**22 + b"0\n" + PROOF)
+
+
 def test_every_cut_proof_is_rejected():
     for length in range(len(PROOF) - 1):
         with pytest.raises(Rejected):

@@ -1,6 +1,8 @@
 """Every answer of CaDiCaL's comes with a model or a refutation that passes its check."""
 
 import random
+import subprocess
+import sys
 from itertools import combinations
 
 import pytest
@@ -112,3 +114,17 @@ def test_a_proof_over_a_limit_is_undecided(monkeypatch, limit, conflicts):
     assert solver.run(1) is False
     with pytest.raises(Undecided, match="over the limit"):
         solver.proof()
+
+
+def test_a_freed_solver_writes_nothing_to_the_next_file(tmp_path):
+    """C flushes its streams at exit, to whichever file then has their descriptor."""
+    program = """
+import os, sys
+from dimcheck.solvers.cadical import Solver
+Solver([[1], [-1, 2, 3]], prove=True)
+Solver([[1], [-1, 2, 3]], prove=True).run(10)
+Solver([[1], [-1, 2, 3], [-2], [-3]], prove=True).run(10)
+os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT)
+"""
+    subprocess.run([sys.executable, "-c", program, tmp_path / "next"], check=True)
+    assert (tmp_path / "next").read_bytes() == b""
