@@ -1,6 +1,6 @@
 """CaDiCaL through PySAT, and its refutations as text LRAT."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from itertools import dropwhile
 from tempfile import TemporaryFile
@@ -35,7 +35,7 @@ class Solver:
             native = import_module("pysolvers")
             solver.prfp = native.cadical300_tracepr(solver.cadical, solver.prfile)
             # PySAT never closes its C stream: bytes left in it would go to the next file that is opened.
-            self._flush = lambda: solver.cadical and native.flushpr(solver.prfp)
+            self._flush: Callable[[], object] = lambda: solver.cadical and native.flushpr(solver.prfp)
             finalize(self, self._flush)
         add_clause, count, self._empty_clause = solver.add_clause, 0, 0
         for count, clause in enumerate(clauses, 1):
