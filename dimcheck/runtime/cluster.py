@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from dimcheck.clock import check_time
 from dimcheck.errors import DimcheckError, EngineDied, InputError
-from dimcheck.runtime.deadline import POLL_SECONDS, time_left, time_limit, whole_time
+from dimcheck.runtime.deadline import POLL_SECONDS, next_in_time, time_left, time_limit, whole_time
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -80,12 +80,10 @@ def run_on_cluster(
             future.add_done_callback(finished.put)
         while indices:
             check_time()
+            future = next_in_time(finished)
             try:
-                future = finished.get(timeout=POLL_SECONDS)
                 # The worker may have died since; the result is then computed again.
                 result = future.result(timeout=0.5)
-            except queue.Empty:
-                continue
             except TimeoutError:
                 finished.put(future)
                 continue

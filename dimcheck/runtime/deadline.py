@@ -10,9 +10,13 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from queue import Empty, SimpleQueue
+from typing import TypeVar
 
-from ..clock import current_deadline
+from ..clock import check_time, current_deadline
 from ..errors import InputError, OutOfTime
+
+T = TypeVar("T")
 
 DEFAULT_TIMEOUT = 60.0
 POLL_SECONDS = 0.02
@@ -120,6 +124,14 @@ def meanwhile(work: Callable[[], object]) -> None:
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     current.outermost.closing_steps += [own.cancel, thread.join]
+
+
+def next_in_time(arrivals: SimpleQueue[T]) -> T:
+    """Waits for the next item, and raises OutOfTime if the deadline comes first."""
+    while True:
+        with suppress(Empty):
+            return arrivals.get(timeout=POLL_SECONDS)
+        check_time()
 
 
 def time_left() -> float:

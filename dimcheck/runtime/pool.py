@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import queue
-import threading
 from collections.abc import Callable, Generator, Sequence
 from contextvars import copy_context
+from queue import SimpleQueue
 from typing import TypeVar
 
 from dimcheck.clock import check_time
-from dimcheck.runtime.deadline import POLL_SECONDS, time_limit
+from dimcheck.runtime.deadline import next_in_time, time_limit
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -45,38 +44,21 @@ def run_tasks(
 def _run_on_threads(
     function: Callable[[Shared, Task], T], shared: Shared, tasks: Sequence[Task], jobs: int
 ) -> Generator[tuple[int, T], None, None]:
-    waiting = iter(range(len(tasks)))
-    finished: queue.SimpleQueue[tuple[int, T] | BaseException] = queue.SimpleQueue()
+    from concurrent.futures import Future, ThreadPoolExecutor  # Slow to import, and most runs need none.
 
-    def work() -> None:
-        try:
-            for index in waiting:
-                check_time()
-                finished.put((index, function(shared, tasks[index])))
-        except BaseException as error:
-            finished.put(error)
+    def work(index: int) -> tuple[int, T]:
+        check_time()
+        return index, function(shared, tasks[index])
 
     with time_limit(None) as deadline:
-        workers = [
-            threading.Thread(target=copy_context().run, args=(work,), daemon=True)
-            for _ in range(min(jobs, len(tasks)))
-        ]
+        context = copy_context()
+    finished: SimpleQueue[Future[tuple[int, T]]] = SimpleQueue()
+    pool = ThreadPoolExecutor(jobs)
     try:
-        for worker in workers:
-            worker.start()
-        left = len(tasks)
-        while left:
-            try:
-                outcome = finished.get(timeout=POLL_SECONDS)
-            except queue.Empty:
-                check_time()
-                continue
-            if isinstance(outcome, BaseException):
-                raise outcome
-            left -= 1
-            yield outcome
+        for index in range(len(tasks)):
+            pool.submit(context.copy().run, work, index).add_done_callback(finished.put)
+        for _ in tasks:
+            yield next_in_time(finished).result()
     finally:
         deadline.cancel()
-        for worker in workers:
-            if worker.is_alive():
-                worker.join()
+        pool.shutdown(cancel_futures=True)
