@@ -7,13 +7,11 @@ from typing import Any
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError, InternalFault
+from dimcheck.limits import MAX_RESTRICTED_CONCEPTS, MAX_RESTRICTED_LABELS
 from dimcheck.model.formulas.formula_class import FormulaClass
 from dimcheck.model.formulas.space import Point
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.smt import call, solutions
-
-MAX_RESTRICTED_CONCEPTS = 20_000
-MAX_RESTRICTED_LABELS = 100
 
 
 class SymbolicClass(FormulaClass):

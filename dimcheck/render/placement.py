@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
 from dimcheck.errors import InputError
+from dimcheck.limits import MAX_PICTURE_LEAVES
 from dimcheck.render import scene as styles
 from dimcheck.render.scene import Item, Scene
 from dimcheck.render.text import counted
@@ -13,7 +14,6 @@ from dimcheck.structures.shape import fork_positions, leaves_below
 from dimcheck.structures.witness import ShatteredSet, Tree, Witness
 
 DEFAULT_MAX_LEAVES = 32
-MOST_LEAVES = 256
 _SIBLING_GAP = 6.0
 _LEVEL_GAP = 28.0
 _BLOCK_PADDING = 5.0
@@ -27,8 +27,8 @@ Contour = list[tuple[float, float]]
 
 
 def lay_out(witness: Witness, max_leaves: int = DEFAULT_MAX_LEAVES) -> Scene:
-    if not 2 <= max_leaves <= MOST_LEAVES:
-        raise InputError(f"a picture shows from 2 to {MOST_LEAVES} leaves in full, not {max_leaves}")
+    if not 2 <= max_leaves <= MAX_PICTURE_LEAVES:
+        raise InputError(f"a picture shows from 2 to {MAX_PICTURE_LEAVES} leaves in full, not {max_leaves}")
     if isinstance(witness, Tree):
         return _TreeLayout(witness, max_leaves).scene.fit()
     return _table(witness, max_leaves).fit()

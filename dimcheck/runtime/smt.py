@@ -19,13 +19,12 @@ from typing import Any, NamedTuple
 
 from ..clock import check_time
 from ..errors import EngineDied, Undecided
+from ..limits import MAX_WORD_LENGTH
 from .child import run_in_child
 from .deadline import POLL_SECONDS, time_left
 
 BITS = "(Array Int Bool)"
 """The sort of a word's bits. The length of the word `w` is the constant `w.len`."""
-MAX_WORD_LENGTH = 1_000_000
-
 _TINY_CHARACTERS = 40_000
 _TINY_SECONDS = 0.3
 _FIRST_TURN_SECONDS = 0.4

@@ -15,7 +15,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ...errors import Undecided
-from ...runtime.smt import MAX_WORD_LENGTH
+from ...limits import MAX_WORD_LENGTH
 
 Value = Any
 """A bool, an int, a Fraction, an Algebraic, or a word as a string of 0 and 1."""

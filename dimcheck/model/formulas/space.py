@@ -15,8 +15,9 @@ from fractions import Fraction
 from typing import Any
 
 from ...errors import InputError, Undecided
+from ...limits import MAX_WORD_LENGTH
 from ...runtime.deadline import time_limit
-from ...runtime.smt import MAX_WORD_LENGTH, Model, Root, Script, call, joined, solve
+from ...runtime.smt import Model, Root, Script, call, joined, solve
 from .algebraic import Algebraic, algebraic_named
 from .formula import Formula, Value, simplest
 from .parser import parse_formula

@@ -13,12 +13,11 @@ from dimcheck.classes.cells import DenseCells, Ints, distinct_rows, row_blocks
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.limits import MAX_REGRET_SPREAD, MAX_REGRET_STEPS
 from dimcheck.model.exact import Label, decimal_in, exact_value
 from dimcheck.online.regret.scores import Scores, holding
 from dimcheck.structures.reduction import minority_counts
 
-_WIDEST_SPREAD = 10**12
-_LARGEST_VALUE = 10**300
 _MOST_CELLS = 1 << 23
 _FEWEST_INSTANCES = 16
 
@@ -90,7 +89,7 @@ def _whole_numbers(columns: set[tuple[Label, ...]]) -> tuple[Fraction, dict[tupl
                 math.gcd(unit.numerator, gap.numerator), math.lcm(unit.denominator, gap.denominator)
             )
             widest = max(widest, gap)
-            if widest > unit * _WIDEST_SPREAD or widest > _LARGEST_VALUE:
+            if widest > unit * MAX_REGRET_STEPS or widest > MAX_REGRET_SPREAD:
                 raise InputError(
                     "the values have too many digits for exact arithmetic; round or scale them to at most 12"
                 )
