@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import dimcheck
-from dimcheck.online.adversaries import RepeatingAdversary, Script, TreeAdversary
+from dimcheck.online.adversaries import RepeatingAdversary, ScriptedAdversary, TreeAdversary
 from dimcheck.online.learners import make_learner
 from dimcheck.online.match import Stage, run_match
 from dimcheck.online.plans import strongest_plan, tree_plan
@@ -45,7 +45,7 @@ def runs(H, learner, sequence):
 
 
 def script(sequence, labels):
-    return Script(list(zip(sequence, labels)), "")
+    return ScriptedAdversary(list(zip(sequence, labels)), "")
 
 
 def match(H, learner, adversary):

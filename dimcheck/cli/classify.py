@@ -41,7 +41,6 @@ def command(
         from dimcheck.render.classification import classification_text
         from dimcheck.render.curve import plot_curve
         from dimcheck.render.plots import check_plot
-        from dimcheck.render.text import class_line
         from dimcheck.runtime.files import check_writable
         from dimcheck.trichotomy.finite import FiniteClassification
 
@@ -60,10 +59,7 @@ def command(
             with run.saving():
                 file.add(result.certificate)
             note_rejections(file)
-        run.emit(
-            lambda: {"class": H.summary(), **result.to_json()},
-            lambda: f"{class_line(H.summary())}\n{classification_text(result)}",
-        )
+        run.emit_about(H, result, lambda: classification_text(result))
         if plot is not None and isinstance(result, FiniteClassification):
             with run.saving():
                 plot_curve(result, plot)

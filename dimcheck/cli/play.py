@@ -96,7 +96,6 @@ def command(
         from dimcheck.online.learners import LEARNERS
         from dimcheck.online.transcript import Unrealisable
         from dimcheck.render.plots import check_plot
-        from dimcheck.render.text import class_line
         from dimcheck.render.transcripts import play_text, plot_play
 
         if plot is not None:
@@ -111,10 +110,7 @@ def command(
         except Unrealisable as error:
             assert error.play is not None
             result, refusal = error.play, error
-        run.emit(
-            lambda: {"class": H.summary(), **result.to_json()},
-            lambda: f"{class_line(H.summary())}\n{play_text(result, full)}",
-        )
+        run.emit_about(H, result, lambda: play_text(result, full))
         if refusal is not None:
             raise refusal
         if plot is not None:

@@ -44,7 +44,6 @@ def command(
         from dimcheck.api.regrets import regret
         from dimcheck.classes.loading import holds_table
         from dimcheck.render.regret_text import regret_text
-        from dimcheck.render.text import class_line
 
         if values and reader_options["threshold"] is None and holds_table(source, reader_options["format"]):
             reader_options["as_numbers"] = True  # The reader would take many fractions for a slip.
@@ -54,8 +53,5 @@ def command(
         result = run.despite_faults(
             lambda: regret(H, rounds, values=values, tree=nodes, signs=labels, timeout=None)
         )
-        run.emit(
-            lambda: {"class": H.summary(), **result.to_json()},
-            lambda: f"{class_line(H.summary())}\n{regret_text(result)}",
-        )
+        run.emit_about(H, result, lambda: regret_text(result))
         return 0 if result.decided else UNDECIDED

@@ -125,6 +125,14 @@ class Session:
         """Prints the result, in the one form that was asked for."""
         self.print(f"{json.dumps(document()) if self._as_json else text()}\n")
 
+    def emit_about(self, H: ConceptClass | SymbolicClass, result: Any, text: Callable[[], str]) -> None:
+        """Prints how the class was read, and then the result."""
+        from dimcheck.render.text import class_line
+
+        self.emit(
+            lambda: {"class": H.summary(), **result.to_json()}, lambda: f"{class_line(H.summary())}\n{text()}"
+        )
+
     def print(self, text: str) -> None:
         """A closed pipe or terminal does not stop the command: its files are still to be written."""
         self.stop_progress()

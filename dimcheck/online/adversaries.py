@@ -110,7 +110,7 @@ def disputed_instance(H: ConceptClass) -> tuple[str, tuple[Label, Label]]:
     raise InputError("this adversary needs an instance with two labels, and the class has none")
 
 
-class Script:
+class ScriptedAdversary:
     """Labels that are fixed in advance."""
 
     def __init__(self, examples: Sequence[tuple[str, Label]], description: str) -> None:
@@ -126,7 +126,7 @@ class Script:
 
 def random_script(
     H: ConceptClass, rounds: int, process: Process | None, target: str | int | None, noise: float, seed: int
-) -> tuple[Script, Process]:
+) -> tuple[ScriptedAdversary, Process]:
     """Instances from a process, and the target's labels, each replaced by another with probability `noise`.
 
     By default the target is random, and the draws are uniform over the instances where it is defined.
@@ -153,4 +153,4 @@ def random_script(
             code = (code + rng.randrange(1, len(labels))) % len(labels)
         examples.append((instance, labels[code]))
     noisy = f", with noise {noise:g}" if noise else ""
-    return Script(examples, f"random instances, labelled by {H.concepts[row]}{noisy}"), process
+    return ScriptedAdversary(examples, f"random instances, labelled by {H.concepts[row]}{noisy}"), process

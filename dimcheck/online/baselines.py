@@ -11,7 +11,7 @@ from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.online.protocol import Bound, BuiltIn, NoConceptLeft, first_highest
+from dimcheck.online.protocol import Bound, BuiltInLearner, NoConceptLeft, first_highest
 from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.engine import Settings
 from dimcheck.solvers.ledger import Goal, Ledger
@@ -35,7 +35,7 @@ def quick_upper_bound(H: ConceptClass, kind: str) -> int:
     return upper
 
 
-class VersionSpaceLearner(BuiltIn):
+class VersionSpaceLearner(BuiltInLearner):
     """Keeps the concepts that agree with every label so far."""
 
     def _reset(self) -> None:
@@ -93,7 +93,7 @@ class StandardOptimalLearner(VersionSpaceLearner):
         return Bound("mistakes", quick_upper_bound(self.H, "littlestone"), "a bound on the Littlestone depth")
 
 
-class LeaderLearner(BuiltIn):
+class LeaderLearner(BuiltInLearner):
     """Follows the concept with the fewest mistakes so far. A label's weight is that count, negated."""
 
     name = "leader"

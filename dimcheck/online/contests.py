@@ -15,7 +15,7 @@ from dimcheck.model.exact import Label
 from dimcheck.online.adversaries import (
     Adversary,
     RepeatingAdversary,
-    Script,
+    ScriptedAdversary,
     TreeAdversary,
     disputed_instance,
     random_script,
@@ -106,7 +106,7 @@ def scripted(
     examples = _examples(H, source)
     if len(examples) < (rounds or 1):
         raise InputError(f"the sequence has {len(examples):,} rounds, and {rounds or 1:,} are needed")
-    script = Script(examples[:rounds], "the given sequence")
+    script = ScriptedAdversary(examples[:rounds], "the given sequence")
     table = table_on(H, [*script.sequence, *(law.support if law else ())])
     known = {label for labels in table.labels for label in labels}
     strange = next((label for _, label in examples[:rounds] if label not in known), None)

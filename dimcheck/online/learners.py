@@ -17,14 +17,14 @@ from dimcheck.online.baselines import HalvingLearner, LeaderLearner, StandardOpt
 from dimcheck.online.minimax import MinimaxLearner
 from dimcheck.online.process_learner import ProcessLearner
 from dimcheck.online.processes import Process
-from dimcheck.online.protocol import BuiltIn, Learner
+from dimcheck.online.protocol import BuiltInLearner, Learner
 from dimcheck.online.squint import SquintLearner
 from dimcheck.online.trie_learners import GameLearner, RankLearner, WeightLearner
 
 LearnerSource = str | Learner | Callable[[], Learner]
 """A built-in learner's name, `module:factory`, `file.py:factory`, a factory such as a class, or a learner."""
 
-LEARNERS: dict[str, Callable[[], BuiltIn]] = {
+LEARNERS: dict[str, Callable[[], BuiltInLearner]] = {
     learner.name: learner
     for learner in (
         RankLearner,
@@ -85,7 +85,7 @@ def make_learner(
 
             return HumanLearner()
         made = LEARNERS.get(key) or _plugged_in(source)
-    if isinstance(made, BuiltIn):
+    if isinstance(made, BuiltInLearner):
         return made
     if callable(made) and (isinstance(made, type) or not isinstance(made, Learner)):
         with users_code(f"making the learner {name_of(source)}, with no arguments,"):

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,16 +17,14 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import EngineDied, InternalFault, Undecided
 from dimcheck.model.exact import Label
+from dimcheck.online.adversaries import Adversary, Chances
 from dimcheck.online.learners import users_code
-from dimcheck.online.protocol import Bound, BuiltIn, Learner, NoConceptLeft, Prediction
+from dimcheck.online.protocol import Bound, BuiltInLearner, Learner, NoConceptLeft, Prediction
 from dimcheck.online.transcript import Match, Round
 from dimcheck.runtime.deadline import grace
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
 from dimcheck.tables.labels import as_label
-
-if TYPE_CHECKING:
-    from dimcheck.online.adversaries import Adversary, Chances
 
 _SLACK = 1e-6
 _CHUNK_CELLS = 1 << 22
@@ -49,7 +47,7 @@ def chances_of(prediction: Prediction) -> Chances:
 
 
 def blaming(learner: Learner, doing: str) -> AbstractContextManager[None]:
-    return nullcontext() if isinstance(learner, BuiltIn) else users_code(doing)
+    return nullcontext() if isinstance(learner, BuiltInLearner) else users_code(doing)
 
 
 def least_loss(H: ConceptClass, rounds: Sequence[Round]) -> int:
@@ -96,7 +94,7 @@ class _Run:
             self.rounds.append(Round(number, instance, weights, guess, label, loss))
             with blaming(learner, f"{self.name}, updating in round {number},"):
                 learner.update(instance, label)
-            if isinstance(learner, BuiltIn) and learner.note:
+            if isinstance(learner, BuiltInLearner) and learner.note:
                 self.rounds[-1] = replace(self.rounds[-1], note=learner.note)
 
 
@@ -127,7 +125,7 @@ def _played(run: _Run, stages: Sequence[Stage]) -> Match:
         for stage in stages:
             run.number = len(run.rounds) + 1
             run.play(stage)
-            bounds.append(learner.guarantee() if isinstance(learner, BuiltIn) else None)
+            bounds.append(learner.guarantee() if isinstance(learner, BuiltInLearner) else None)
             with grace(0.5):
                 best += least_loss(stage.H, run.rounds[-len(stage.sequence) :])
         lower = run.adversary.guarantee(run.deterministic)

@@ -9,13 +9,13 @@ from fractions import Fraction
 import numpy as np
 
 from dimcheck.errors import InputError
-from dimcheck.online.protocol import Bound, BuiltIn
+from dimcheck.online.protocol import Bound, BuiltInLearner
 from dimcheck.online.regret.fixed import expected_best
 from dimcheck.online.regret.scores import Scores, TooLarge
 from dimcheck.structures.trie import Trie
 
 
-class MinimaxLearner(BuiltIn):
+class MinimaxLearner(BuiltInLearner):
     """Predicts so that both labels leave the same regret, if fair coins give the labels after this one.
 
     Backward induction shows that this is the game's value at every history.

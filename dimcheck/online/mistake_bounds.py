@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from dimcheck.errors import InputError, OutOfTime, Undecided
-from dimcheck.online.orders import OBVIOUS_ORDERS, Hunt, domains, instance_sets, orders_of
+from dimcheck.online.orders import OBVIOUS_ORDERS, BadOrderSearch, domains, instance_sets, orders_of
 from dimcheck.online.worst_case import ROUNDING, Run, Trials
 from dimcheck.runtime.deadline import time_left, time_share
 
@@ -63,7 +63,7 @@ class BoundCheck:
         return known
 
     def _hunt(self, known: list[list[int]], seed: int, orders: int, rounds: float) -> Run | None:
-        hunt = Hunt(self._trials, known, seed)
+        hunt = BadOrderSearch(self._trials, known, seed)
         if broken := self._breach(hunt.greedy_runs()):
             return broken
         rounds += self._trials.rounds

@@ -61,7 +61,7 @@ def orders_of(sets: list[frozenset[int]]) -> Iterator[Sequence[int]]:
         yield from permutations(sorted(columns))
 
 
-class Hunt:
+class BadOrderSearch:
     """Tries the orders that are likeliest to make a learner err. It proves nothing of the others."""
 
     def __init__(self, trials: Trials, domains: list[list[int]], seed: int) -> None:

@@ -47,7 +47,7 @@ class NoConceptLeft(Exception):
     """A learner that needs a concept to fit the labels has none."""
 
 
-class BuiltIn:
+class BuiltInLearner:
     """The part of a learner that speaks names and labels. Subclasses work with columns and codes."""
 
     name: str

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
-from dimcheck.online.protocol import Bound, BuiltIn
+from dimcheck.online.protocol import Bound, BuiltInLearner
 from dimcheck.structures.subsequences import NodeWeights
 from dimcheck.structures.trie import Trie
 
@@ -33,7 +33,7 @@ def experts_in_order(trie: Trie) -> Ints:
     return trie.rows[sorted(range(trie.leaf_count), key=lambda z: (errors[z] * last[z], errors[z]))]
 
 
-class SquintLearner(BuiltIn):
+class SquintLearner(BuiltInLearner):
     """Weighs an expert by its prior times the integral over 0..1/2 of exp(eta R - eta^2 V).
 
     R sums the mixture's expected loss minus the expert's, and V the squares. The experts are the trie's

@@ -6,12 +6,12 @@ import math
 from collections.abc import Mapping
 
 from dimcheck.online.lcll_game import Game
-from dimcheck.online.protocol import Bound, BuiltIn, NoConceptLeft, first_highest
+from dimcheck.online.protocol import Bound, BuiltInLearner, NoConceptLeft, first_highest
 from dimcheck.structures.subsequences import NodeWeights
 from dimcheck.structures.trie import Trie
 
 
-class _TrieLearner(BuiltIn):
+class _TrieLearner(BuiltInLearner):
     def _prepare(self) -> None:
         self.trie = Trie.of(self.H, self.columns)
         if not self.trie.leaf_count:

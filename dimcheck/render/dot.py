@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dimcheck.render.scene import INK, LINE_WIDTH, Item, Scene
+from dimcheck.render.scene import INK, LINE_WIDTH, POINTS_PER_INCH, Item, Scene
 
 MARK = rb"digraph witness \{\s+graph \[layout=neato, inputscale=72,"
-_POINTS_PER_INCH = 72
 # Graphviz reads backslash escapes and HTML entities in every label.
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 
@@ -33,8 +32,8 @@ def _attributes(item: Item, height: float) -> str:
     attributes = {
         "label": "\\n".join(line.translate(_ESCAPES) for line in item.lines),
         "pos": f"{item.x:.1f},{height - item.y:.1f}!",
-        "width": f"{item.width / _POINTS_PER_INCH:.3f}",
-        "height": f"{item.height / _POINTS_PER_INCH:.3f}",
+        "width": f"{item.width / POINTS_PER_INCH:.3f}",
+        "height": f"{item.height / POINTS_PER_INCH:.3f}",
         "shape": "triangle" if style.form == "triangle" else None,
         "style": ",".join(["filled"] * bool(fill) + ["rounded"] * (style.form == "rounded")) or None,
         "color": f"#{style.outline}" if style.outline else "transparent",

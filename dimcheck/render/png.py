@@ -6,11 +6,10 @@ from io import BytesIO
 from typing import Any
 
 from dimcheck.clock import check_time
-from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, Item, Scene
+from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, POINTS_PER_INCH, Item, Scene
 
 _SOFTWARE = "dimcheck draw"
 MARK = rb"\x89PNG.*tEXtSoftware\0" + _SOFTWARE.encode()
-_POINTS_PER_INCH = 72
 _DOTS_PER_INCH = 300
 _MOST_DOTS_ACROSS = 16_000
 
@@ -22,7 +21,7 @@ def to_png(scene: Scene) -> bytes:
     from matplotlib.text import Text
     from matplotlib.transforms import Affine2D
 
-    inches = scene.width / _POINTS_PER_INCH, scene.height / _POINTS_PER_INCH
+    inches = scene.width / POINTS_PER_INCH, scene.height / POINTS_PER_INCH
     figure = Figure(inches, dpi=min(_DOTS_PER_INCH, _MOST_DOTS_ACROSS / max(inches)))
     from_points = Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + figure.transFigure
     common: dict[str, Any] = {"transform": from_points, "zorder": 1}

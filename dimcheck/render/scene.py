@@ -10,6 +10,7 @@ from typing import Literal
 from dimcheck.render.text import printable
 
 INK = "222222"
+POINTS_PER_INCH = 72
 LINE_WIDTH = 0.6
 CORNER_RADIUS = 4.0
 _LINE_SPACING = 1.25

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from dimcheck.render.plots import Series, save_plot
 from dimcheck.runtime.deadline import why_stopped
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.result import Result
-
-if TYPE_CHECKING:
-    from dimcheck.workbench.sweep_table import Sweep, SweepRow
+from dimcheck.workbench.sweep_table import Sweep, SweepRow
 
 _LEAST_WIDTH = 4
 

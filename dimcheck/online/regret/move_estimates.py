@@ -42,7 +42,7 @@ class MoveEstimates:
             ceilings -= np.maximum(paths - hit_total - moved, 0)
         return ceilings
 
-    def promise(self, states: Ints, left: int) -> Floats:
+    def priorities(self, states: Ints, left: int) -> Floats:
         """Moves rank by their ceiling, then by how they scatter the concepts that may lead in the end."""
         rate = math.sqrt(4 * math.log(states.shape[1]) / left) / self._spread
         chances = np.exp(np.multiply(states, -rate, dtype=float)) * (states < left * self._spread)

@@ -103,10 +103,10 @@ class StateGraph:
             return everyone, (moves.T[first] != moves.T[last]).argmax(axis=1)
         if self._width == len(moves):
             return everyone.repeat(len(moves)), np.tile(np.arange(len(moves)), len(states))
-        promise = self._estimates.promise(states, left)
+        priorities = self._estimates.priorities(states, left)
         if self._width == 1:
-            return everyone, promise.argmax(axis=1)
-        return everyone.repeat(self._width), np.argsort(-promise, kind="stable")[:, : self._width].ravel()
+            return everyone, priorities.argmax(axis=1)
+        return everyone.repeat(self._width), np.argsort(-priorities, kind="stable")[:, : self._width].ravel()
 
     def _standing_for(self, states: Ints) -> tuple[Ints, Ints]:
         """One image of each state, the same throughout an orbit as a rule, and the symmetry that gives it."""
