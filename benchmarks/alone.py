@@ -50,9 +50,9 @@ def report_task_sizes() -> None:
     It comes last, since a child's peak memory starts at its parent's.
     """
     import dimcheck
+    from dimcheck.dimensions import kind_named
     from dimcheck.solvers.accelerators import tasks
     from dimcheck.solvers.accelerators.memory import TreeLayout
-    from dimcheck.structures.kinds import kind_named
 
     rows: list[list[object]] = []
     for entry, kind in [

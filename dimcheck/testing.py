@@ -11,9 +11,9 @@ if TYPE_CHECKING:
     from typing import Any
 
     from dimcheck.api.sources import Source
+    from dimcheck.model.dimension import Dimension
     from dimcheck.online.learners import LearnerSource
     from dimcheck.online.worst_case import Run
-    from dimcheck.structures.kinds import Kind
 
 __all__ = ["assert_depth", "assert_mistake_bound", "assert_rate"]
 _INFINITE = float("inf")
@@ -31,7 +31,7 @@ def _replay(H: Source, command: str, options: str, call: str) -> str:
 
 def assert_depth(
     H: Source,
-    kind: str | Kind,
+    kind: str | Dimension,
     value: int | float | None = None,
     *,
     at_least: int | None = None,
@@ -48,11 +48,11 @@ def assert_depth(
     """
     __tracebackhide__ = True
     from dimcheck.api.sources import as_class, ledger_for
+    from dimcheck.dimensions import kind_named
     from dimcheck.errors import InputError
     from dimcheck.runtime.deadline import time_limit
-    from dimcheck.solvers.engine import Settings
     from dimcheck.solvers.ledger import Goal
-    from dimcheck.structures.kinds import kind_named
+    from dimcheck.solvers.settings import Settings
 
     claims = {"=": value, ">=": at_least, "<=": at_most}
     stated = {sign: depth for sign, depth in claims.items() if depth is not None}
@@ -114,9 +114,9 @@ def assert_rate(
     from dimcheck.api.classification import classify
     from dimcheck.api.sources import as_class
     from dimcheck.classes.table import ConceptClass
+    from dimcheck.dimensions.rates import RATES
     from dimcheck.errors import InputError
     from dimcheck.runtime.deadline import time_limit
-    from dimcheck.structures.claim import RATES
 
     claims = {"uniform": uniform or rate, "universal": universal or rate}
     stated = {setting: claim for setting, claim in claims.items() if claim is not None}

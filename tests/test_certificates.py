@@ -7,18 +7,19 @@ import random
 import brute
 import numpy as np
 import pytest
+from dimcheck.checker.witnesses import check_witness
 
 import dimcheck
 from dimcheck.api.certificate_file import CertificateFile
 from dimcheck.checker import block_cases, cases
-from dimcheck.checker.witnesses import check_witness
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import OutOfTime
+from dimcheck.model.fields import unpack
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.solvers.accelerators import search
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.claim import Claim
-from dimcheck.structures.fields import pack, unpack
-from dimcheck.structures.kinds import TREE_KINDS, kind_named
+from dimcheck.solvers.choice import TREE_KINDS
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.claim import Claim, pack
 from dimcheck.structures.witness import build_set
 
 PROOFS = [

@@ -11,8 +11,8 @@ import pytest
 
 import dimcheck
 from dimcheck import Result, Undecided
+from dimcheck.dimensions.rates import RATES
 from dimcheck.online.regret.result import Interval
-from dimcheck.structures.claim import RATES
 from dimcheck.trichotomy.curve import Point
 from dimcheck.trichotomy.result import Rate
 

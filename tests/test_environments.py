@@ -13,19 +13,19 @@ from pathlib import Path
 
 import psutil
 import pytest
+from dimcheck.checker.claims import check_claims
 from packaging.requirements import Requirement
 
 import dimcheck
-from dimcheck.checker.claims import check_claims
 from dimcheck.clock import check_time
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime import child, native
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.native import Kernel
 from dimcheck.solvers.accelerators import search, tasks
 from dimcheck.solvers.accelerators.kernels.schedules import search_schedules
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.kinds import KINDS
+from dimcheck.solvers.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 
@@ -137,7 +137,7 @@ def test_an_interpreted_search_gives_way_to_the_compiled_one(monkeypatch, jobs, 
             time.sleep(0.005)
         return 0
 
-    H, kind, halted = dimcheck.load("intervals:n=12"), KINDS["littlestone"], []
+    H, kind, halted = dimcheck.load("intervals:n=12"), kind_named("littlestone"), []
     compiled, kernel = tasks.kernel_named("trees"), Kernel(wait_to_be_halted)
     compiled.compile()
     monkeypatch.setattr(kernel, "compile", lambda: None)

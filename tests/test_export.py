@@ -10,7 +10,7 @@ from pysat.solvers import Glucose42
 
 import dimcheck
 from dimcheck import ConceptClass, InputError
-from dimcheck.structures.kinds import KINDS
+from dimcheck.dimensions import kind_named
 
 THRESHOLDS = 'instance = { x = "real" }\nconcept = { a = "real" }\nlabel = "x >= a"\n'
 
@@ -26,7 +26,8 @@ def satisfiable(path):
 
 @pytest.mark.parametrize(
     ("kind", "ending"),
-    [(kind, ".cnf") for kind in KINDS] + [(kind, ".smt2") for kind in KINDS if "smt" in KINDS[kind].backends],
+    [(kind, ".cnf") for kind in KINDS]
+    + [(kind, ".smt2") for kind in KINDS if "smt" in kind_named(kind).backends],
 )
 def test_both_sides_of_the_threshold(kind, ending, tmp_path):
     path = tmp_path / f"problem{ending}"

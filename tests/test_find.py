@@ -8,7 +8,7 @@ from pysat.solvers import Solver
 
 import dimcheck
 from dimcheck import InputError, Undecided, all_classes, find
-from dimcheck.structures.kinds import KINDS, kind_named
+from dimcheck.dimensions import kind_named
 from dimcheck.workbench import smallest
 from dimcheck.workbench.boxes import Box, covering_boxes
 from dimcheck.workbench.candidates import Candidates

@@ -4,15 +4,15 @@ from itertools import product
 
 import brute
 import pytest
+from dimcheck.checker.witnesses import check_witness
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass, Tree
-from dimcheck.checker.witnesses import check_witness
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.shape import fork_positions, position_count
 from dimcheck.render.tree_text import witness_text
-from dimcheck.structures.kinds import TREE_KINDS, kind_named
-from dimcheck.structures.shape import fork_positions, position_count
+from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.structures.witness import build_set, build_tree
-from dimcheck.structures.witness_json import witness_to_json
 from dimcheck.workbench.handwritten import complete
 
 CUBE = ConceptClass(list(product((0, 1), repeat=3)))
@@ -30,7 +30,7 @@ def test_printed_and_json_witnesses_read_back(seed):
     for kind, result in dimcheck.depths(H, [*TREE_KINDS, "branching", "shape:2,1"]).items():
         if result.lower:
             outline = f"kind: {kind}\n{witness_text(result.witness)}"
-            document = {"kind": kind, **witness_to_json(result.witness)}
+            document = {"kind": kind, **result.witness.to_json()}
             assert complete(H, outline)[-1].witness == complete(H, document)[-1].witness == result.witness
             bare = {key: value for key, value in document.items() if key not in ("concepts", "rows")}
             assert dimcheck.verify(H, bare).result().lower == result.lower
@@ -73,7 +73,7 @@ def test_leaves_are_found_whenever_any_exist(name):
         order = (instances[0], *r.sample(instances[1:], 2)) if name == "branching" else None
         tree = Tree(shape, tuple(instances), labels, ("",) * 2 ** sum(shape), kind.indifferent, order)
         try:
-            verdicts.append(bool(complete(H, {**witness_to_json(tree), "kind": name, "concepts": None})))
+            verdicts.append(bool(complete(H, {**tree.to_json(), "kind": name, "concepts": None})))
         except Rejected:
             verdicts.append(False)
         assert verdicts[-1] == fillable(H, kind, tree), seed

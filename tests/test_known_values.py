@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dimcheck
-from dimcheck.structures.bounds import counting_bound, implied_bound
-from dimcheck.structures.kinds import KINDS, TREE_KINDS, kind_named
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.relations import implied_bound
+from dimcheck.solvers.choice import TREE_KINDS
 
 COLUMNS = (*TREE_KINDS, "branching", "natarajan", "graph", "ds")
 KNOWN = {
@@ -116,7 +117,7 @@ def test_every_bound_without_search_holds_by_brute_force():
             for kind in kinds
         }
         for kind in kinds:
-            assert true[kind] <= counting_bound(H, kind), (seed, kind)
+            assert true[kind] <= kind.counting_bound(H), (seed, kind)
             for other in kinds:
                 bound = implied_bound(kind, other, true[other], H.is_binary)
                 assert bound is None or true[kind] <= bound, (seed, kind, other)

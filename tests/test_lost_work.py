@@ -14,6 +14,7 @@ from test_stopping import HARD, PATIENCE, start, wait_for
 
 import dimcheck
 from dimcheck.api import sweeping
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import EngineDied
 from dimcheck.online.regret.solver import Solver
 from dimcheck.online.squint import SquintLearner
@@ -23,9 +24,8 @@ from dimcheck.runtime.deadline import time_limit
 from dimcheck.solvers import auto
 from dimcheck.solvers.accelerators import search
 from dimcheck.solvers.accelerators.tasks import Outcome
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
-from dimcheck.structures.kinds import KINDS
 
 COMMAND = [sys.executable, "-m", "dimcheck"]
 SLOW = ["--kind", "lcl", "--backend", "sat", "--jobs", 1, "--timeout", 0]
@@ -186,7 +186,7 @@ def test_dives_stop_widening_at_the_number_of_instances(monkeypatch):
         "dimcheck.solvers.accelerators.tasks._run_limited",
         lambda _, task: widths.append(task.width) or Outcome(False),
     )
-    assert search.decide_quickly(H, KINDS["vc"], 5, Settings()) is None
+    assert search.decide_quickly(H, kind_named("vc"), 5, Settings()) is None
     assert widths[-2] < len(H.instances) <= widths[-1]
 
 

@@ -17,7 +17,7 @@ from dimcheck.errors import OutOfTime
 from dimcheck.runtime import cache
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.solvers import auto
-from dimcheck.structures.kinds import TREE_KINDS
+from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.workbench import smallest
 
 ENTRY = "intervals:n=7"

@@ -8,16 +8,16 @@ from itertools import product
 import brute
 import numpy as np
 import pytest
+from dimcheck.checker.claims import check_claims
+from dimcheck.encodings.cnf import VERSION, encode
+from dimcheck.encodings.formula import Formula
 from pysat.solvers import Glucose42
 
 import dimcheck
 from dimcheck import ConceptClass
-from dimcheck.checker.claims import check_claims
-from dimcheck.encodings.cnf import VERSION, encode
-from dimcheck.encodings.formula import Formula
+from dimcheck.dimensions import kind_named
 from dimcheck.solvers import sat
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.kinds import KINDS, kind_named
+from dimcheck.solvers.settings import Settings
 
 SHAPES = ("shape:2,1", "shape:1,1,2", "indifferent-shape:2,1", "indifferent-shape:1,2", "indifferent-shape:3")
 
@@ -109,7 +109,7 @@ def test_a_tiny_query_starts_no_process_on_any_thread(monkeypatch):
 
 def test_the_plain_formula_refutes_an_indifferent_tree_in_a_child():
     H = dimcheck.load("sparse:n=16,k=3")
-    claim = sat.decide(H, KINDS["indifferent-littlestone"], 4, Settings("sat", prove=True))
+    claim = sat.decide(H, kind_named("indifferent-littlestone"), 4, Settings("sat", prove=True))
     assert (claim.side, claim.value, claim.evidence["plain"]) == ("at_most", 3, True)
     check_claims(H, [claim])
 
@@ -122,7 +122,7 @@ def test_time_running_out_is_no_answer():
 def test_an_oversized_formula_is_undecided():
     H = dimcheck.load("cube:n=14")
     with pytest.raises(dimcheck.Undecided, match=r"over the limit of [\d,]+ clauses"):
-        sat.decide(H, KINDS["littlestone"], 14, Settings("sat"))
+        sat.decide(H, kind_named("littlestone"), 14, Settings("sat"))
 
 
 RELEASED = {

@@ -5,20 +5,25 @@ import random
 import brute
 import numpy as np
 import pytest
+from dimcheck.checker.claims import check_claims
 
 import dimcheck
-from dimcheck.checker.claims import check_claims
 from dimcheck.classes.cells import SparseCells
+from dimcheck.dimensions import kind_named
 from dimcheck.solvers import auto
 from dimcheck.solvers.accelerators import search, tasks
 from dimcheck.solvers.accelerators.bisection import greedy_tree
 from dimcheck.solvers.accelerators.kernels import basics
 from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.bounds import counting_bound
+from dimcheck.solvers.accelerators.reduction import (
+    lacks_close_pairs,
+    least_minority,
+    minority_counts,
+    reduced,
+)
+from dimcheck.solvers.choice import TREE_KINDS
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
-from dimcheck.structures.kinds import TREE_KINDS, kind_named
-from dimcheck.structures.reduction import lacks_close_pairs, least_minority, minority_counts, reduced
 
 KINDS = (*TREE_KINDS, "branching", "shape:2,1", "shape:1,3", "indifferent-shape:2,1")
 PLAIN = ("littlestone", "lcl", "lcll", "shape:2,2", "shape:3,1,1")
@@ -38,12 +43,12 @@ def sparse_class(rows):
 def full_search_depth(H, name, jobs=1):
     """By the reduced, complete search alone, with every answer checked."""
     kind = kind_named(name)
-    for depth in range(1, counting_bound(H, kind) + 1):
+    for depth in range(1, kind.counting_bound(H) + 1):
         claim = search.decide_fully(H, kind, depth, Settings("search", prove=True, jobs=jobs))
         check_claims(H, [claim])
         if claim.side == "at_most":
             return depth - 1
-    return counting_bound(H, kind)
+    return kind.counting_bound(H)
 
 
 @pytest.mark.parametrize("name", ["trees", "schedules"])
@@ -121,7 +126,7 @@ def test_dives_find_only_true_witnesses():
         rows = brute.random_rows(seed, most_concepts=20)
         H = dimcheck.ConceptClass(rows)
         for kind in map(kind_named, KINDS):
-            for depth in range(1, counting_bound(H, kind) + 1):
+            for depth in range(1, kind.counting_bound(H) + 1):
                 problem = (
                     schedule_problem(H.codes, kind, depth)
                     if kind.asks_in_order

@@ -8,7 +8,7 @@ import pytest
 
 import dimcheck
 from dimcheck import ConceptClass
-from dimcheck.structures.shape import position_count
+from dimcheck.dimensions.shape import position_count
 
 INTERVALS = 'instance = { x = "real" }\nconcept = { a = "real", b = "real" }\nlabel = "a <= x <= b"\n'
 

@@ -7,17 +7,16 @@ from dataclasses import replace
 import brute
 import numpy as np
 import pytest
+from dimcheck.checker.claims import check_claims
+from dimcheck.encodings import peeling, reductions
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected
-from dimcheck.checker.claims import check_claims
-from dimcheck.encodings import peeling, reductions
+from dimcheck.dimensions import kind_named
+from dimcheck.model.fields import unpack
 from dimcheck.solvers.accelerators import shattered_sets
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.bounds import counting_bound
-from dimcheck.structures.claim import Claim
-from dimcheck.structures.fields import pack, unpack
-from dimcheck.structures.kinds import KINDS
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.claim import Claim, pack
 
 SET_KINDS = ("natarajan", "graph", "ds")
 PROVE = Settings(prove=True)
@@ -31,7 +30,7 @@ def classes(count):
 def decide_every_depth(rows, name):
     """Checks each claim, and that a refutation does not pass for the depth that does exist."""
     H, kind, truth = ConceptClass(rows), KINDS[name], brute.depth(rows, name)
-    claims = [shattered_sets.decide(H, kind, d, PROVE) for d in range(1, counting_bound(H, kind) + 1)]
+    claims = [shattered_sets.decide(H, kind, d, PROVE) for d in range(1, kind.counting_bound(H) + 1)]
     check_claims(H, claims)
     for depth, claim in enumerate(claims, 1):
         assert (claim.side, claim.value) == (
@@ -86,7 +85,7 @@ def test_a_graph_stays_sparse(tmp_path):
 def peeled():
     r = random.Random(1)
     H = ConceptClass([[r.randrange(3) for _ in range(8)] for _ in range(40)])
-    claim = shattered_sets.decide(H, KINDS["ds"], 4, PROVE)
+    claim = shattered_sets.decide(H, kind_named("ds"), 4, PROVE)
     return H, claim, unpack(claim.evidence, "columns")
 
 
@@ -124,13 +123,13 @@ def test_the_steps_that_stored_proofs_rely_on_never_change(peeled):
 
 def test_a_method_serves_only_the_kinds_it_bounds():
     hexagon = dimcheck.load("hexagon")
-    natarajan = shattered_sets.decide(hexagon, KINDS["natarajan"], 2, PROVE)
+    natarajan = shattered_sets.decide(hexagon, kind_named("natarajan"), 2, PROVE)
     star = ConceptClass([[0, 0], [0, 1], [1, 0], [2, 2]])
     assert [brute.depth(star.rows(), name) for name in ("graph", "lcl", "ds")] == [2, 1, 1]
-    no_block = shattered_sets.engine.decide(star, KINDS["lcl"], 2, replace(PROVE, backend="search"))
+    no_block = shattered_sets.engine.decide(star, kind_named("lcl"), 2, replace(PROVE, backend="search"))
     for H, claim in (
         (hexagon, replace(natarajan, kind="ds")),
-        (star, replace(shattered_sets.decide(star, KINDS["ds"], 2, PROVE), kind="graph")),
+        (star, replace(shattered_sets.decide(star, kind_named("ds"), 2, PROVE), kind="graph")),
         (star, Claim.refuted("graph", 2, "cases", version=1, method="lcl", lcl=dict(no_block.evidence))),
     ):
         with pytest.raises(Rejected, match="does not bound"):

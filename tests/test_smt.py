@@ -5,17 +5,18 @@ import threading
 import brute
 import pytest
 import z3
-
-import dimcheck
 from dimcheck.checker.witnesses import check_witness
 from dimcheck.encodings.first_order import smtlib_problem
+
+import dimcheck
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import EngineDied, OutOfTime, Undecided
 from dimcheck.runtime import smt
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.choice import TREE_KINDS
+from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.smt import decide
 from dimcheck.structures.claim import UNRECORDED
-from dimcheck.structures.kinds import KINDS, TREE_KINDS, kind_named
 
 SMT = Settings("smt")
 
@@ -41,7 +42,7 @@ def test_corners_of_the_definitions(rows, kind, depth):
 
 
 def test_a_refutation_on_a_table_is_no_proof():
-    claim = decide(dimcheck.load("thresholds:n=7"), KINDS["lcl"], 2, SMT)
+    claim = decide(dimcheck.load("thresholds:n=7"), kind_named("lcl"), 2, SMT)
     assert (claim.side, claim.value, claim.basis) == ("at_most", 1, UNRECORDED)
 
 
@@ -56,7 +57,7 @@ def test_a_refutation_on_a_table_is_no_proof():
 )
 def test_an_exported_script_stands_alone_and_holds_no_user_text(H):
     for depth, answer in [(1, z3.sat), (2, z3.unsat)]:
-        text = smtlib_problem(H, KINDS["lcl"], depth)
+        text = smtlib_problem(H, kind_named("lcl"), depth)
         solver = z3.Solver()
         solver.from_string(text)
         assert solver.check() == answer
@@ -70,7 +71,7 @@ def test_an_oversized_problem_is_undecided(kind, depth):
 
 
 def test_a_child_process_gives_the_same_witness(monkeypatch):
-    H, kind = dimcheck.load("intervals:n=5"), KINDS["branching"]
+    H, kind = dimcheck.load("intervals:n=5"), kind_named("branching")
     monkeypatch.setattr(smt, "_TINY_SECONDS", 30)
     here = decide(H, kind, 3, SMT).witness
     monkeypatch.setattr(smt, "_TINY_CHARACTERS", 0)
@@ -85,7 +86,7 @@ def test_cancelling_the_deadline_stops_z3(delay):
     )
     with time_limit(None) as deadline, pytest.raises(OutOfTime):
         threading.Timer(delay, deadline.cancel).start()
-        decide(halfplanes, KINDS["lcl"], 5, SMT)
+        decide(halfplanes, kind_named("lcl"), 5, SMT)
 
 
 def test_unknown_is_not_no():

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import brute
 import pytest
+from dimcheck.checker.witnesses import check_witness
 from fuzz.fuzz_formulas import check
 
 import dimcheck
 from dimcheck import InputError, Rejected, SymbolicClass
-from dimcheck.checker.witnesses import check_witness
+from dimcheck.dimensions import kind_named
 from dimcheck.model.formulas.parser import parse_formula
 from dimcheck.model.formulas.smt_terms import define, literal
 from dimcheck.runtime.smt import Script, call, solve
+from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.smt import tree_through
-from dimcheck.structures.kinds import KINDS, TREE_KINDS
 
 INSTANCES = Path(__file__).parents[1] / "instances"
 SORTS = {"x": "real", "n": "int", "w": "word", "p": "word"}
@@ -181,10 +182,10 @@ def test_real_labels_give_no_table_but_still_a_tree():
     H = example("affine-functions")
     with pytest.raises(InputError, match="no table"):
         H.restrict([1, 2])
-    tree = tree_through(H, [2, "1/2"], KINDS["lcl"], (2,))
-    check_witness(H, KINDS["lcl"], tree)
+    tree = tree_through(H, [2, "1/2"], kind_named("lcl"), (2,))
+    check_witness(H, kind_named("lcl"), tree)
     assert tree.instances == ("x=2", "x=1/2")
-    assert tree_through(H, [1, 2, 3], KINDS["lcl"], (3,)) is None
+    assert tree_through(H, [1, 2, 3], kind_named("lcl"), (3,)) is None
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -10,8 +10,8 @@ import pytest
 
 import dimcheck
 from dimcheck import InputError, InternalFault, Rejected, SymbolicClass, Undecided
-from dimcheck.checker.patterns import check_hint
-from dimcheck.checker.rules import RULES, check_rule
+from dimcheck.checker.hints import check_hint
+from dimcheck.checker.rates import RULES, check_rule
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.trichotomy.prover import Prover, attempts
 from dimcheck.trichotomy.unroll import unrolled, unrolled_tree
@@ -252,7 +252,7 @@ def test_no_two_rules_contradict_each_other_on_random_formulas():
 
 
 def test_a_contradiction_is_an_internal_fault(monkeypatch):
-    monkeypatch.setattr("dimcheck.checker.rules._check_polynomial", lambda H: None)
+    monkeypatch.setattr("dimcheck.checker.rates._check_polynomial", lambda H: None)
     with pytest.raises(InternalFault, match="contradict"):
         dimcheck.classify(example("finite-subsets"))
 

@@ -8,17 +8,17 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from dimcheck.checker.claims import check_claims
+from dimcheck.api.migration import in_current_format, is_retired, proved_again
 from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.errors import EngineDied, InputError, Rejected, Undecided
 from dimcheck.runtime.deadline import grace, time_left, time_limit, time_share
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.files import PathLike
 from dimcheck.runtime.outputs import Output
-from dimcheck.structures.certificate import RATE_KINDS, Certificate, with_support
-from dimcheck.structures.claim import Claim
-from dimcheck.structures.kinds import kind_named
-from dimcheck.structures.rounded_labels import with_exact_labels
+from dimcheck.structures.certificate import Certificate, with_support
+from dimcheck.structures.claim import Claim, check
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
@@ -30,13 +30,11 @@ _LAST_GLANCE_SECONDS = 0.3
 _ORDER_OF_CHECKS = {"counting": 0, "witness": 1, "relation": 2}
 
 
-def check_any_claims(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> None:
-    if isinstance(H, ConceptClass):
-        check_claims(H, claims)
-    else:
-        from dimcheck.checker import symbolic
-
-        symbolic.check_claims(H, claims)
+def checked(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> list[Claim]:
+    """The claims, once all are checked. One whose proof has a retired form gets a new proof first."""
+    renewed = [proved_again(H, claim) if is_retired(claim) else claim for claim in claims]
+    check(H, renewed)
+    return renewed
 
 
 def reading_hint(H: ConceptClass | SymbolicClass, certificate: Certificate) -> str:
@@ -61,6 +59,7 @@ class CertificateFile:
         self._output = Output(path, "a certificate that dimcheck can read", Certificate.load, *inputs)
         self._sound: list[Claim] = []
         self._glanced_at: list[Claim] = []
+        self._renewals: list[tuple[Claim, Claim]] = []
         self.rejected: list[Claim] = []
         """The claims in the file that failed their check."""
         self.written: Certificate | None = None
@@ -80,7 +79,7 @@ class CertificateFile:
     def verified(self, worth_the_time: Callable[[Claim], bool]) -> list[Claim]:
         """The claims to go on from: those that were quick to check, and those worth a longer check."""
         self._check(list(filter(worth_the_time, self.at_first)), self.at_first)
-        return [claim for claim in self.at_first if claim in self._sound]
+        return [claim for claim in map(self._renewed, self.at_first) if claim in self._sound]
 
     def add(self, certificate: Certificate) -> None:
         """Merges the certificate into the file. Its kind becomes the one that `verify` and `draw` assume."""
@@ -93,7 +92,7 @@ class CertificateFile:
             with grace(_LAST_GLANCE_SECONDS), time_limit(_LAST_GLANCE_SECONDS):
                 self._glance_at(old)
             # An old claim keeps its place, since later ones may rest on it.
-            claims = [claim for claim in old if claim not in self.rejected]
+            claims = [self._renewed(claim) for claim in old if claim not in self.rejected]
             claims += [claim for claim in new if claim not in claims]
             merged = replace(certificate, claims=_about(new[-1].kind, self._needed(claims)))
             if merged != held:
@@ -101,9 +100,14 @@ class CertificateFile:
         self.written = merged
 
     def _claims_of(self, held: Certificate | None) -> tuple[Claim, ...]:
-        if held is not None and held.class_hash != self._H.digest:
+        if held is None:
+            return ()
+        if (held := in_current_format(self._H, held)).class_hash != self._H.digest:
             raise self._output.refusal(f"is a certificate of another class{reading_hint(self._H, held)}")
-        return () if held is None else with_exact_labels(self._H, held).claims
+        return held.claims
+
+    def _renewed(self, claim: Claim) -> Claim:
+        return next((new for old, new in self._renewals if old == claim), claim)
 
     def _glance_at(self, claims: Sequence[Claim]) -> None:
         if time_left():
@@ -113,14 +117,20 @@ class CertificateFile:
 
     def _check(self, chosen: Sequence[Claim], claims: Sequence[Claim]) -> None:
         for claim in sorted(chosen, key=lambda claim: _ORDER_OF_CHECKS.get(claim.basis, 3)):
-            if claim in self._sound or claim in self.rejected:
+            if self._renewed(claim) in self._sound or claim in self.rejected:
                 continue
             try:
                 with suppress(Undecided, EngineDied), crash_as_death():
-                    check_any_claims(self._H, chain := with_support(claim, claims))
-                    self.trust(chain)
-            except Rejected:
-                # The hash leaves out names and labels, so such a witness may be right about another file.
+                    chain = list(map(self._renewed, with_support(claim, claims)))
+                    renewed = checked(self._H, chain)
+                    self._renewals += [(old, new) for old, new in zip(chain, renewed) if old is not new]
+                    self.trust(renewed)
+            except Rejected as error:
+                if claim.definition and claim.definition != kind_named(claim.kind).fingerprint(
+                    claim.to_json()[claim.side]
+                ):
+                    raise self._output.refusal(f"cannot be added to ({error})") from None
+                # The hash leaves out names, so such a witness may be right about another file.
                 if _has_witness_of_its_depth(claim):
                     raise self._output.refusal("has a witness that does not fit this class") from None
                 self.rejected.append(claim)
@@ -145,9 +155,8 @@ class CertificateFile:
 
 
 def _has_witness_of_its_depth(claim: Claim) -> bool:
-    if claim.witness is None or claim.kind in RATE_KINDS:
-        return False
-    return kind_named(claim.kind).depth_of(claim.witness) == claim.value
+    sizes = () if claim.witness is None else (claim.witness.depth, len(getattr(claim.witness, "shape", ())))
+    return claim.value in sizes
 
 
 def _outdoes(claim: Claim, other: Claim) -> bool:

@@ -8,31 +8,32 @@ from dataclasses import replace
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-from dimcheck.api.certificate_file import CertificateFile, check_any_claims, reading_hint
+from dimcheck.api.certificate_file import CertificateFile, checked, reading_hint
+from dimcheck.api.migration import in_current_format
 from dimcheck.api.sources import Source, as_class, ledger_for
 from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.errors import DimcheckError, InputError, InternalFault, Rejected, Undecided
+from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.checkpoints import Checkpoints
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.choice import is_proof_of, kinds_for
 from dimcheck.solvers.ledger import Goal, Ledger
-from dimcheck.structures.certificate import RATE_KINDS, Certificate, read_evidence
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.certificate import Certificate, read_evidence
 from dimcheck.structures.claim import Claim
-from dimcheck.structures.kinds import Kind, kind_named
-from dimcheck.structures.rounded_labels import with_exact_labels
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
 
 Evidence = Certificate | Mapping[str, Any] | PathLike
 
-_OWN_BASIS = {"search": "cases", "sat": "drat", "smt": "z3"}
-
 
 def certify(
     H: Source,
-    kind: str | Kind = "littlestone",
+    kind: str | Dimension = "littlestone",
     *,
     at_least: int | None = None,
     at_most: int | None = None,
@@ -54,14 +55,13 @@ def certify(
     >>> print(certify("thresholds:n=7", "lcl").result())
     lcl = 1
     """
-    subject = kind_named(kind)
+    (subject,) = kinds_for([kind], backend)
     if at_least is not None and at_most is not None:
         raise InputError(
             "give at most one of at_least and at_most; with neither, the exact depth is certified"
         )
     _check_depths(at_least, at_most)
     goal = Goal(subject, at_least if at_most is None else at_most + 1)
-    subject.check_backend(backend)
     settings = Settings(backend, True, jobs, scheduler, check)
     with time_limit(timeout):
         concepts = as_class(H)
@@ -95,24 +95,25 @@ def _saved_claims(
     """The file's claims that hold, and that this run may build on."""
 
     def is_usable(claim: Claim) -> bool:
-        # A back end that is asked for by name proves the upper bound itself.
-        is_own = settings.backend == "auto" or claim.basis == _OWN_BASIS[settings.backend]
-        return is_own or claim.side == "at_least"
+        # A back end that is asked for by name finds the refutation itself.
+        is_own = settings.backend == "auto" or is_proof_of(settings.backend, claim)
+        return is_own or claim.witness is not None or claim.value == "infinite"
 
     def saves_work(claim: Claim) -> bool:
         if claim.kind != goal.kind.name or not is_usable(claim):
             return False
-        if claim.side == "at_least":
+        if claim.witness is not None or claim.value == "infinite":
             return True
         return settings.check and (
-            goal.threshold is None or claim.implies(replace(claim, value=goal.threshold - 1))
+            goal.threshold is None
+            or claim.implies(replace(claim, value=goal.threshold - (claim.side == "at_most")))
         )
 
     file.trust(verified)
     return list(filter(is_usable, file.verified(saves_work)))
 
 
-def _certificate(ledger: Ledger, kind: Kind) -> Certificate:
+def _certificate(ledger: Ledger, kind: Dimension) -> Certificate:
     return Certificate(ledger.H.digest, ledger.H.summary(), tuple(ledger.best_claims(kind)))
 
 
@@ -142,7 +143,7 @@ def verify(
     H: Source,
     certificate: Evidence,
     *,
-    kind: str | Kind | None = None,
+    kind: str | Dimension | None = None,
     exactly: int | None = None,
     at_least: int | None = None,
     at_most: int | None = None,
@@ -157,10 +158,12 @@ def verify(
     subject = kind_named(kind).name if kind else None
     with time_limit(timeout):
         concepts = as_class(H)
-        verified = with_exact_labels(concepts, _as_certificate(concepts, certificate))
+        verified = in_current_format(concepts, _as_certificate(concepts, certificate))
         if verified.class_hash != concepts.digest:
             raise Rejected(f"the certificate belongs to another class{reading_hint(concepts, verified)}")
-        check_any_claims(concepts, verified.claims)
+        claims = checked(concepts, verified.claims)
+        again = [new for old, new in zip(verified.claims, claims) if old is not new]
+        verified = replace(verified, claims=tuple(claims), proved_again=tuple(again))
     if subject and subject not in verified.kinds:
         raise Rejected(f"the certificate says nothing about {subject}", certificate=verified)
     asked = [(exactly, exactly, "="), (at_least, None, ">="), (None, at_most, "<=")]
@@ -188,7 +191,7 @@ def _as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Cert
         return Certificate.from_json(evidence.to_json())
     from dimcheck.workbench.handwritten import claims_of, parse_written
 
-    parsed = parse_written(evidence if isinstance(evidence, Mapping) else read_evidence(evidence))
+    parsed = parse_written(dict(evidence) if isinstance(evidence, Mapping) else read_evidence(evidence))
     if isinstance(parsed, Mapping) and "class_hash" in parsed:
         return Certificate.from_json(parsed)
     return Certificate(H.digest, H.summary(), claims_of(H, parsed))

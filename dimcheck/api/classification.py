@@ -6,7 +6,7 @@ from dimcheck.api.sources import Source, as_class
 from dimcheck.classes.table import ConceptClass
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.faults import unless_faulty
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.settings import Settings
 from dimcheck.trichotomy.finite import classify_finite
 from dimcheck.trichotomy.result import Classification
 

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING
 
 from dimcheck.api.sources import Source, as_class, ledger_for
 from dimcheck.errors import InternalFault
+from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.faults import unless_faulty
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.choice import TREE_KINDS, kinds_for
 from dimcheck.solvers.ledger import Goal
-from dimcheck.structures.kinds import TREE_KINDS, Kind, kinds_for
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.result import Result
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 def depths(
     H: Source,
-    kinds: Iterable[str | Kind] = TREE_KINDS,
+    kinds: Iterable[str | Dimension] = TREE_KINDS,
     *,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -37,7 +38,7 @@ def depths(
 
 def depths_and_fault(
     H: ConceptClass | SymbolicClass,
-    kinds: Sequence[Kind],
+    kinds: Sequence[Dimension],
     settings: Settings,
     on_progress: Callable[[dict[str, Result]], object] | None = None,
 ) -> tuple[dict[str, Result], InternalFault | None]:
@@ -60,7 +61,7 @@ def depths_and_fault(
 
 def depth(
     H: Source,
-    kind: str | Kind = "littlestone",
+    kind: str | Dimension = "littlestone",
     *,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dimcheck.api.sources import Source, as_class
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError
 from dimcheck.render import dot, png, svg, tikz
 from dimcheck.render.placement import DEFAULT_MAX_LEAVES, lay_out
@@ -16,9 +17,8 @@ from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.runtime.outputs import Output, marked
 from dimcheck.structures.certificate import Certificate, read_evidence
-from dimcheck.structures.kinds import kind_named
 from dimcheck.structures.result import Result
-from dimcheck.structures.witness import ShatteredSet, Tree, Witness
+from dimcheck.structures.witness import Witness
 from dimcheck.workbench.handwritten import claims_of, parse_written, sketches
 
 Drawable = Witness | Result | Certificate | Mapping[str, Any] | PathLike
@@ -63,7 +63,7 @@ def draw(
 
 def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Witness | None]]:
     """The subject's witnesses with their kinds, the most important last."""
-    if isinstance(subject, Tree | ShatteredSet):
+    if isinstance(subject, Witness):
         return [(None, subject)]
     if isinstance(subject, Result):
         return [(subject.kind, subject.witness)]
@@ -72,7 +72,7 @@ def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Wi
             (name, Result.from_claims(name, subject.claims).witness)
             for name in (*subject.kinds, subject.claims[-1].kind)
         ]
-    parsed = parse_written(subject if isinstance(subject, Mapping) else read_evidence(subject))
+    parsed = parse_written(dict(subject) if isinstance(subject, Mapping) else read_evidence(subject))
     if isinstance(parsed, Mapping) and "class_hash" in parsed:
         return _witnesses(Certificate.from_json(parsed), None)
     if H is None:
@@ -87,4 +87,4 @@ def _chosen(witnesses: list[tuple[str | None, Witness | None]], kind: str | None
             return witness
     if others := list(dict.fromkeys(str(name) for name, witness in witnesses if witness is not None)):
         raise InputError(f"there is no witness of {wanted} to draw, only of {', '.join(others)}")
-    raise InputError("there is no witness to draw: only a lower bound has one")
+    raise InputError("there is no witness to draw: the bounds rest on other proofs")

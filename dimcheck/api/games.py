@@ -121,7 +121,7 @@ def _verified_tree(H: Any, source: Tree | Certificate | PathLike | None) -> Tree
     if source is None:
         return None
     if isinstance(source, Tree):
-        from dimcheck.checker.witnesses import check_tree
+        from dimcheck.structures.claim import check_tree
 
         check_tree(H, source)
         return source

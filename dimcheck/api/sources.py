@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.solvers.engine import Settings
 from dimcheck.solvers.ledger import Ledger
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
 
 if TYPE_CHECKING:

@@ -14,14 +14,16 @@ from typing import Any, NamedTuple
 from dimcheck.api.depths import depths_and_fault
 from dimcheck.api.sweep_file import SweepFile
 from dimcheck.classes.catalogue import Entry, Value, parse_entry
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
+from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.checkpoints import Checkpoints
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, POLL_SECONDS, time_left, time_limit, time_share
 from dimcheck.runtime.faults import crash_as_death, unless_faulty
 from dimcheck.runtime.files import PathLike
 from dimcheck.runtime.pool import run_tasks
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.kinds import TREE_KINDS, Kind, kind_named, kinds_for
+from dimcheck.solvers.choice import TREE_KINDS, kinds_for
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.result import Result
 from dimcheck.workbench.sweep_table import Sweep, SweepRow, tightest
 
@@ -40,7 +42,7 @@ class _Question(NamedTuple):
 class _Task(NamedTuple):
     entry: Entry
     value: Value
-    kinds: tuple[Kind, ...]
+    kinds: tuple[Dimension, ...]
     share: float
 
 
@@ -54,7 +56,7 @@ class _Outcome(NamedTuple):
 def sweep(
     entry: str,
     over: str | Mapping[str, Iterable[Any]],
-    kinds: Iterable[str | Kind] = TREE_KINDS,
+    kinds: Iterable[str | Dimension] = TREE_KINDS,
     *,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
@@ -81,7 +83,7 @@ class Sweeper:
         self,
         entry: str,
         over: str | Mapping[str, Iterable[Any]],
-        kinds: Iterable[str | Kind],
+        kinds: Iterable[str | Dimension],
         settings: Settings,
         output: PathLike | None = None,
     ) -> None:

@@ -17,10 +17,10 @@ import numpy as np
 from dimcheck.checker.case_forest import Census, Forest, cached_label_sets, members, read_forest
 from dimcheck.classes.cells import UNDEFINED, Cells, SparseCells
 from dimcheck.clock import check_time
+from dimcheck.dimensions.shape import Shape
 from dimcheck.errors import Rejected
-from dimcheck.structures.fields import malformed
-from dimcheck.structures.reduction import minority_counts
-from dimcheck.structures.shape import Shape
+from dimcheck.model.fields import malformed
+from dimcheck.solvers.accelerators.reduction import minority_counts
 
 _MOST_LEMMAS = 2**23
 

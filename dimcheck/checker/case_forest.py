@@ -11,7 +11,7 @@ import numpy as np
 from dimcheck.classes.cells import Cells, SparseCells
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.structures.fields import malformed
+from dimcheck.model.fields import malformed
 
 _MOST_BITS = 2**31
 

@@ -16,12 +16,11 @@ from dimcheck.checker.case_forest import read_forest
 from dimcheck.checker.order_cases import check_order_cases
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import Rejected
-from dimcheck.structures.fields import field, malformed, unpack
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.reduction import lacks_close_pairs, least_minority, reduced
-from dimcheck.structures.shape import leaf_count
+from dimcheck.model.dimension import Dimension
+from dimcheck.model.fields import field, malformed, unpack
+from dimcheck.solvers.accelerators.reduction import lacks_close_pairs, least_minority, reduced
 
-VERSION = 1
+VERSION = 2
 
 
 def _numbers(evidence: Mapping[str, Any], key: str) -> memoryview[int]:
@@ -31,8 +30,12 @@ def _numbers(evidence: Mapping[str, Any], key: str) -> memoryview[int]:
     return np.frombuffer(data, "<i4").astype(np.int32, copy=False).data
 
 
-def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[str, Any]) -> None:
-    if kind.family == "set":
+def check(H, claim, earlier):
+    check_refutation(H, claim.kind, claim.size(), claim.evidence)
+
+
+def check_refutation(H: ConceptClass, kind: Dimension, depth: int, evidence: Mapping[str, Any]) -> None:
+    if not hasattr(kind, "shape"):
         from dimcheck.checker import set_cases
 
         set_cases.check_refutation(H, kind, depth, evidence)
@@ -40,15 +43,15 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
     if (version := field(evidence, "version", int)) != VERSION:
         raise malformed(f"the case analysis has version {version}, and this dimcheck reads {VERSION}")
     shape = kind.shape(depth)
-    if "pairs" in evidence:
+    if evidence["method"] == "pairs":
         if not (kind.indifferent and lacks_close_pairs(H.codes, shape)):
             raise Rejected("enough concepts have a near twin")
         return
     cells = reduced(H.cells, least_minority(shape)).cells if field(evidence, "reduced", bool) else H.cells
     cases, lemmas = _numbers(evidence, "cases"), _numbers(evidence, "lemmas")
-    if cells.shape[0] < leaf_count(shape):
+    if cells.shape[0] < 2 ** sum(shape):
         return
-    if kind.asks_in_order:
+    if kind.indifferent or kind.has_order:
         check_order_cases(cells, kind, depth, read_forest(cases, cells.shape[1]))
     else:
         check_plain_cases(cells, shape, cases, lemmas)

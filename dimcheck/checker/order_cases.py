@@ -14,9 +14,9 @@ from typing import NamedTuple
 from dimcheck.checker.case_forest import Census, Forest, cached_label_sets, members
 from dimcheck.classes.cells import Cells
 from dimcheck.clock import check_time
+from dimcheck.dimensions.shape import fork_positions, position_count
 from dimcheck.errors import Rejected
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import fork_positions, position_count
+from dimcheck.model.dimension import Dimension
 
 
 class Options(NamedTuple):
@@ -31,12 +31,12 @@ Sides = tuple[Options | None, Options | None]
 
 
 class _Rules:
-    def __init__(self, cells: Cells, kind: Kind, depth: int) -> None:
+    def __init__(self, cells: Cells, kind: Dimension, depth: int) -> None:
         shape = kind.shape(depth)
-        self.by_rank, self.levels = kind.family == "branching", sum(shape)
+        self.by_rank, self.levels = kind.has_order, sum(shape)
         self.turns = position_count(shape)
         if self.by_rank:
-            self.turns = min(self.turns, kind.rounds or cells.shape[1])
+            self.turns = min(self.turns, kind.largest, cells.shape[1])
         self.positions = () if self.by_rank else fork_positions(shape)
         self.sets = cached_label_sets(cells)
         self.census = Census(cells)
@@ -114,7 +114,7 @@ def _has_both_sides(fork: Sequence[tuple[object, object]]) -> bool:
     return len(offering) > 1 and all(map(any, zip(*offering)))
 
 
-def check_order_cases(cells: Cells, kind: Kind, depth: int, forest: Forest) -> None:
+def check_order_cases(cells: Cells, kind: Dimension, depth: int, forest: Forest) -> None:
     rules = _Rules(cells, kind, depth)
     root = Options(depth if rules.by_rank else 1, [(1 << cells.shape[0]) - 1], [])
     waiting: list[tuple[Options | None, list[int], tuple[int, int]]] = [(root, [], forest.everything)]

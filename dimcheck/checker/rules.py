@@ -1,134 +1,60 @@
-"""The rules A to K: what each needs of a symbolic class, and what it then proves.
+"""The table of proof rules, and the check of each claim by the rule that it names."""
 
-A rule's evidence is JSON: its letter under "rule", and then
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Any
 
-- for A and B, the "kind" and the "depth" at which there is no tree;
-- for E, the "depth" and the "factor" at which there is no sparse top;
-- for A, B and E, "without_where" if the class's conditions were dropped, which only enlarges it;
-- for F to K, the "hint".
-"""
+from ..errors import InputError, Rejected
+from ..model.fields import Document, malformed
+from .envelope import Statement, read_claim
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from typing import Any, NamedTuple
-
-from dimcheck.checker.patterns import check_hint
-from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.encodings.first_order import TreeProblem
-from dimcheck.encodings.sparse_top import sparse_top
-from dimcheck.errors import InputError, Rejected
-from dimcheck.model.formulas.formula import ROUNDING
-from dimcheck.runtime.smt import satisfiable
-from dimcheck.structures.claim import Claim, Side
-from dimcheck.structures.fields import field, malformed
-from dimcheck.structures.kinds import KINDS, Kind
-
-Evidence = Mapping[str, Any]
-
-_BOTH = ("uniform", "universal")
-_BY_THRESHOLDS = ("littlestone", "branching", "indifferent-littlestone")
-_BY_CUBES = (*_BY_THRESHOLDS, "lcl", "vc", "lcll", "indifferent-lcll")
-
-
-class Rule(NamedTuple):
-    side: Side
-    rate: str
-    settings: tuple[str, ...]
-    """Which of the two rates it bounds."""
-    infinite: tuple[str, ...] = ()
-    """The kinds that have a tree of every depth."""
-    rests_on: str = "z3"
-
-
-# Each node of the trees in J and K is a cube, and there are nodes of every size.
+# By name, the file whose `check(H, claim, earlier)` applies it. The first two are in this file.
 RULES = {
-    "A": Rule("at_most", "constant", _BOTH),
-    "B": Rule("at_most", "log", _BOTH),
-    "C": Rule("at_most", "log", _BOTH, rests_on="Warren's theorem on sign patterns"),
-    "D": Rule("at_most", "constant", ("universal",), rests_on="the countable closure of linear formulas"),
-    "E": Rule("at_most", "constant", ("universal",)),
-    "F": Rule("at_least", "log", _BOTH, _BY_THRESHOLDS),
-    "G": Rule("at_least", "log", ("uniform",), _BY_THRESHOLDS),
-    "H": Rule("at_least", "linear", ("uniform",), _BY_CUBES),
-    "I": Rule("at_least", "linear", _BOTH, _BY_CUBES),
-    "J": Rule("at_least", "linear", _BOTH, _BY_CUBES),
-    "K": Rule("at_least", "linear", (), _BY_CUBES),
+    "witness": "",
+    "counting": "",
+    "relation": "relation",
+    "rule": "rates",
+    # A dimension admits only those of the rest that it lists.
+    "lrat": "clausal",
+    "z3": "first_order",
+    "cases/blocks": "cases",
+    "cases/sequences": "cases",
+    "cases/pairs": "cases",
+    "cases/splits": "cases",
+    "cases/peeling": "cases",
 }
-_REFUTED_KINDS = {"A": ("littlestone", "branching"), "B": ("lcl",)}
 
 
-def conclusions(evidence: Evidence) -> list[Claim]:
-    """What follows if the evidence holds."""
-    if (letter := field(evidence, "rule", str)) not in RULES:
-        raise malformed(f"there is no rule {letter!r}")
-    rule = RULES[letter]
-    return [
-        *[Claim(kind, "at_least", "infinite", "rule", None, evidence) for kind in rule.infinite],
-        *[Claim(setting, rule.side, rule.rate, "rule", None, evidence) for setting in rule.settings],
-    ]
+def check_claims(H: Any, claims: Iterable[Document]) -> list[Statement]:
+    """Raises Rejected, naming the claim, unless all hold. Each may rest on those before it."""
+    proved: list[Statement] = []
+    for claim in map(read_claim, claims):
+        try:
+            _check(H, claim, proved)
+        except Rejected as error:
+            raise Rejected(f"the claim {claim} fails: {error}") from None
+        proved.append(claim)
+    return proved
 
 
-def check_rule(H: SymbolicClass, evidence: Evidence) -> None:
-    """Raises Rejected unless the rule's condition holds, or Undecided if z3 cannot tell."""
-    letter = field(evidence, "rule", str)
-    if RULES[letter].side == "at_least":
-        _check_pattern(H, letter, field(evidence, "hint", dict))
-        return
-    if evidence.get("without_where") is True:
-        H = H.without_conditions()
-    if letter == "C":
-        _check_polynomial(H)
-    elif letter == "D":
-        _check_linear(H)
-    elif letter == "E":
-        _check_no_sparse_top(H, evidence)
-    elif (kind := field(evidence, "kind", str)) in _REFUTED_KINDS[letter]:
-        check_no_tree(H, KINDS[kind], _positive(evidence, "depth"))
-    else:
-        raise Rejected(f"rule {letter} is about {' or '.join(_REFUTED_KINDS[letter])}")
-
-
-def check_no_tree(H: SymbolicClass, kind: Kind, depth: int) -> None:
-    if satisfiable(TreeProblem(H, kind, depth).script):
-        raise Rejected(f"there is a {kind.name} tree of depth {depth}")
-
-
-def _positive(evidence: Evidence, key: str) -> int:
-    if (number := field(evidence, key, int)) < 1:
-        raise malformed(f"{key!r} must be 1 or more")
-    return number
-
-
-def _check_pattern(H: SymbolicClass, letter: str, document: Evidence) -> None:
+def _check(H: Any, claim: Statement, earlier: list[Statement]) -> None:
+    if claim.rule not in RULES:
+        raise malformed(f"there is no proof rule {claim.rule!r}")
     try:
-        hint = H.hint(document)
+        claim.kind.check_class(H)
     except InputError as error:
         raise Rejected(str(error)) from None
-    if hint.pattern.rule != letter:
-        raise Rejected(f"the pattern {hint.pattern.name} belongs to rule {hint.pattern.rule}")
-    check_hint(H, hint)
-
-
-def _check_polynomial(H: SymbolicClass) -> None:
-    """The signs of finitely many polynomials fix each label, so n instances get poly(n) labellings."""
-    if "word" in H.formula.variables.values() or H.formula.operations & ROUNDING:
-        raise Rejected("the label uses a word, // or %")
-    if not H.formula.has_finite_range:
-        raise Rejected("the label is not one of finitely many constants")
-
-
-def _check_linear(H: SymbolicClass) -> None:
-    """A concept depends only on finitely many integer thresholds and residues, so limits are countable."""
-    if set(H.formula.variables.values()) - {"int"}:
-        raise Rejected("the label uses a variable that is not an integer")
-    if not H.formula.is_linear:
-        raise Rejected("the label multiplies two variables")
-
-
-def _check_no_sparse_top(H: SymbolicClass, evidence: Evidence) -> None:
-    if "real" in H.sorts.values():
-        raise Rejected("the class has a real variable")
-    depth = _positive(evidence, "depth")
-    if satisfiable(sparse_top(H, depth, _positive(evidence, "factor"))):
-        raise Rejected(f"there is a sparse top of depth {depth}")
+    if claim.rule == "witness":
+        try:
+            claim.kind.check_witness(H, claim.size(of_witness=True), claim.evidence)
+        except KeyError as error:
+            raise Rejected(f"the class has no instance or concept {error.args[0]!r}") from None
+    elif claim.rule == "counting":
+        if not claim.kind.follows_by_counting(H, claim.side, claim.value):
+            raise Rejected("counting does not prove it")
+    elif claim.rule not in ("relation", "rule", *claim.kind.rules):
+        raise Rejected(f"the rule {claim.rule} does not apply to {claim.kind.name}")
+    elif claim.rule in claim.kind.rules and claim.kind.follows_by_counting(H, claim.side, claim.value):
+        raise Rejected("the proof is not of this bound, which counting alone settles")
+    else:
+        import_module(f".{RULES[claim.rule]}", __package__).check(H, claim, earlier)

@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.peeling import END_OF_CASES, Prospect
-from dimcheck.encodings.reductions import reduce_to_vc
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import Rejected
-from dimcheck.structures.bounds import counting_bound
-from dimcheck.structures.fields import field, malformed, unpack
-from dimcheck.structures.kinds import KINDS, Kind
+from dimcheck.model.dimension import Dimension
+from dimcheck.model.fields import field, malformed, unpack
+from dimcheck.solvers.accelerators.peeling import END_OF_CASES, Prospect
+from dimcheck.solvers.accelerators.reductions import reduce_to_vc
 
-VERSION = 1
+VERSION = 2
 """A change to the derived classes, or to what peeling leaves, needs a new version."""
 
 
-def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[str, Any]) -> None:
+def check_refutation(H: ConceptClass, kind: Dimension, depth: int, evidence: Mapping[str, Any]) -> None:
     """Raises Rejected unless the evidence shows that no `depth` instances are shattered.
 
     Its method is one of these, each sound for the kinds named.
@@ -31,7 +31,9 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
     """
     if (version := field(evidence, "version", int)) != VERSION:
         raise malformed(f"the case analysis has version {version}, and this dimcheck reads {VERSION}")
-    method = field(evidence, "method", str)
+    method = field(evidence, "way", str)
+    if kind.name.startswith("fat"):
+        raise Rejected("no cases")
     if method == "lcl" and (H.is_binary or kind.name != "graph"):
         _check_no_block(H, depth, evidence)
     elif method == "derived" and kind.name != "ds":
@@ -55,12 +57,12 @@ def check_refutation(H: ConceptClass, kind: Kind, depth: int, evidence: Mapping[
 
 
 def _check_no_block(H: ConceptClass, depth: int, evidence: Mapping[str, Any]) -> None:
-    if depth > counting_bound(H, KINDS["lcl"]):
+    if depth > kind_named("lcl").counting_bound(H):
         return
     if "lcl" not in evidence:
         raise Rejected("counting does not settle this depth, and there are no cases")
     cases = import_module("dimcheck.checker.cases")  # That module imports this one.
-    cases.check_refutation(H, KINDS["lcl"], depth, field(evidence, "lcl", dict))
+    cases.check_refutation(H, kind_named("lcl"), depth, field(evidence, "lcl", dict))
 
 
 def _replay(H: ConceptClass, prospect: Prospect, steps: Iterator[int]) -> None:

@@ -56,7 +56,7 @@ def command(
         from dimcheck.api.certificates import certify
         from dimcheck.render.text import printable, results_text
         from dimcheck.runtime.files import check_writable
-        from dimcheck.structures.kinds import kinds_for
+        from dimcheck.solvers.choice import kinds_for
 
         (subject,) = kinds_for([asked], backend)
         check_writable(output, source)

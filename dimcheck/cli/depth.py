@@ -36,8 +36,8 @@ def command(
     with session(timeout, as_json) as run:
         from dimcheck.api.depths import depths_and_fault
         from dimcheck.render.text import results_text
-        from dimcheck.solvers.engine import Settings
-        from dimcheck.structures.kinds import TREE_KINDS, kinds_for
+        from dimcheck.solvers.choice import TREE_KINDS, kinds_for
+        from dimcheck.solvers.settings import Settings
 
         wanted = kinds_for(kinds_asked(kinds, shape, indifferent) or TREE_KINDS, backend)
         H = run.load(source, **reader_options)

@@ -32,22 +32,22 @@ def command(
 ) -> int:
     """Write the constraint problem, for any other solver.
 
-    It is satisfiable exactly when the depth is at least D.
+    It is satisfiable exactly when the depth is at least D or, for a kind such as teaching, at most D.
     """
-    from dimcheck.api.exporting import export
+    from dimcheck.api.exporting import export, statement
+    from dimcheck.dimensions import kind_named
     from dimcheck.render.text import class_line, printable
     from dimcheck.runtime.files import check_writable
-    from dimcheck.structures.kinds import kind_named
 
     wanted = kind_named(kind_asked(kind, shape, indifferent))
-    asked = wanted.deepest if depth is None else depth
-    if asked is None:
+    asked = wanted.largest if depth is None else depth
+    if asked == float("inf"):
         raise click.UsageError("Missing option '--depth'.")
     with session(timeout, as_json) as run:
         check_writable(output, source)
         H = run.load(source, **reader_options)
         export(H, wanted, asked, output, timeout=None)
-        line = printable(f"wrote {output}: satisfiable exactly when {wanted.name} >= {asked}")
+        line = printable(f"wrote {output}: satisfiable exactly when {statement(wanted, asked)}")
         run.emit(
             lambda: {"class": H.summary(), "kind": wanted.name, "depth": asked, "file": output},
             lambda: f"{class_line(H.summary())}\n{line}",

@@ -52,8 +52,8 @@ def command(
         from dimcheck.api.sweeping import Sweeper
         from dimcheck.render.plots import check_plot
         from dimcheck.render.sweeps import plot_sweep, sweep_line, sweep_notes
-        from dimcheck.solvers.engine import Settings
-        from dimcheck.structures.kinds import TREE_KINDS
+        from dimcheck.solvers.choice import TREE_KINDS
+        from dimcheck.solvers.settings import Settings
 
         table = output if output and output.lower().endswith((".csv", ".json")) else None
         plots = [path for path in (plot, output) if path and path is not table]

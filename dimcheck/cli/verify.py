@@ -33,8 +33,9 @@ def command(
     """Check a certificate or a hand-written tree."""
     with session(timeout, as_json) as run:
         from dimcheck.api.certificates import verify
+        from dimcheck.dimensions.rates import RATE_KINDS
         from dimcheck.render.text import certificate_text, class_line
-        from dimcheck.structures.certificate import RATE_KINDS
+        from dimcheck.structures.claim import value_to_json
 
         H = run.load(source, **reader_options)
         try:
@@ -51,8 +52,12 @@ def command(
                 "class": H.summary(),
                 "verified": True,
                 "results": [result.to_json(with_witness=False) for result in results],
-                "claims": [{"kind": c.kind, c.side: c.value, "basis": c.basis} for c in verified.claims],
+                "claims": [
+                    {"kind": c.kind, c.side: value_to_json(c.value), "basis": c.basis}
+                    for c in verified.claims
+                ],
+                "proved_again": list(map(str, verified.proved_again)),
             },
-            lambda: certificate_text(H.summary(), verified.claims, results),
+            lambda: certificate_text(H.summary(), verified, results),
         )
         return 0

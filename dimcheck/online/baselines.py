@@ -10,12 +10,12 @@ import numpy as np
 from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import Undecided
 from dimcheck.online.protocol import Bound, BuiltInLearner, NoConceptLeft, first_highest
 from dimcheck.runtime.deadline import time_share
-from dimcheck.solvers.engine import Settings
 from dimcheck.solvers.ledger import Goal, Ledger
-from dimcheck.structures.kinds import KINDS
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.result import Result
 
 _BOUND_SECONDS = 2.0
@@ -23,8 +23,8 @@ _BOUND_SECONDS = 2.0
 
 def depth_bounds(H: ConceptClass, kind: str) -> Result:
     ledger = Ledger(H, Settings())
-    ledger.pursue([Goal(KINDS[kind])])
-    return ledger.result(KINDS[kind])
+    ledger.pursue([Goal(kind_named(kind))])
+    return ledger.result(kind_named(kind))
 
 
 def quick_upper_bound(H: ConceptClass, kind: str) -> int:

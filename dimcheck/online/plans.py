@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.relations import sauer_bound
 from dimcheck.errors import InputError
 from dimcheck.model.exact import Label
 from dimcheck.online.baselines import quick_upper_bound
 from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.accelerators.bisection import greedy_sequence
-from dimcheck.solvers.engine import Settings
 from dimcheck.solvers.ledger import Goal, Ledger
-from dimcheck.structures.bounds import counting_bound, sauer_bound
-from dimcheck.structures.kinds import KINDS, mistakes_kind
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.trie import Trie
 from dimcheck.structures.witness import Tree
 
@@ -106,12 +106,12 @@ def given_plan(H: ConceptClass, tree: Tree) -> Plan:
 def strongest_plan(H: ConceptClass, rounds: int | None, seconds: float) -> Plan:
     """The plan that forces the most within the rounds, or the best that is found in `seconds`."""
     length = min(rounds or len(H.instances), len(H.instances))
-    kind = KINDS["branching"] if length == len(H.instances) else mistakes_kind(length)
+    kind = kind_named("branching") if length == len(H.instances) else kind_named(f"mistakes:{length}")
     columns, ledger = greedy_sequence(H, length), Ledger(H, Settings())
     plan = trie_plan(H, columns, "a branching witness") if columns else None
-    known, most = plan.forks if plan else 0, counting_bound(H, kind)
+    known, most = plan.forks if plan else 0, kind.counting_bound(H)
     with time_share(1 / 2, seconds or math.inf):
-        if known < most and kind.rounds is not None:
+        if known < most and length < len(H.instances):
             lcl = quick_upper_bound(H, "lcl")
             most = min(most, sauer_bound(length, lcl))
         for depth in range(known + 1, most + 1):

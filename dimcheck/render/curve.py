@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from itertools import groupby
 
+from dimcheck.dimensions.relations import sauer_bound
 from dimcheck.render.plots import Series, save_plot
 from dimcheck.render.text import result_line
 from dimcheck.runtime.files import PathLike
-from dimcheck.structures.bounds import sauer_bound
 from dimcheck.trichotomy.finite import FiniteClassification
 
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
 
+from dimcheck.dimensions.shape import fork_positions, leaves_below
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_PICTURE_LEAVES
 from dimcheck.render import scene as styles
 from dimcheck.render.scene import Item, Scene
 from dimcheck.render.text import counted
-from dimcheck.structures.shape import fork_positions, leaves_below
-from dimcheck.structures.witness import ShatteredSet, Tree, Witness
+from dimcheck.render.tree_text import table_of
+from dimcheck.structures.witness import ConceptSets, ShatteredSet, Tree, Witness
 
 DEFAULT_MAX_LEAVES = 32
 _SIBLING_GAP = 6.0
@@ -213,13 +214,14 @@ def _wrapped(words: list[str], separator: str, width: int) -> list[str]:
     return lines
 
 
-def _table(witness: ShatteredSet, max_rows: int) -> Scene:
+def _table(witness: ShatteredSet | ConceptSets, max_rows: int) -> Scene:
     """The concepts' rows. A cell is shaded where it differs from the first concept's."""
     total = len(witness.concepts)
     shown = total if total <= max_rows else max(1, max_rows // 2)
-    grid = [[Item.around(styles.CELL, name) for name in ("", *witness.instances)]]
-    for concept, row in zip(witness.concepts[:shown], witness.rows):
-        marks = [styles.CELL if y == first else styles.MARKED_CELL for y, first in zip(row, witness.rows[0])]
+    headings, rows = table_of(witness)
+    grid = [[Item.around(styles.CELL, name) for name in ("", *headings)]]
+    for concept, row in zip(witness.concepts[:shown], rows):
+        marks = [styles.CELL if y == first else styles.MARKED_CELL for y, first in zip(row, rows[0])]
         grid.append([Item.around(styles.CELL, concept), *map(Item.around, marks, row)])
     widths, height = [max(cell.width for cell in column) for column in zip(*grid)], grid[0][0].height
     for r, cells in enumerate(grid):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from dimcheck.structures.certificate import RATE_KINDS
+from dimcheck.dimensions.rates import RATE_KINDS
+from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.result import Result
 
@@ -15,7 +16,8 @@ _BASES = {
     "cases": "a case analysis",
     "unrecorded": "a complete search",
     "z3": "z3's unsat answer",
-    "drat": "a DRAT proof",
+    "lrat": "an LRAT proof",
+    "values": "a table of the game's values",
 }
 
 
@@ -55,6 +57,8 @@ def basis_text(claim: Claim) -> str:
 
 def result_line(result: Result, as_formula: bool = False) -> str:
     notes = [f"upper bound by {basis_text(result.upper_claim)}"] if result.upper_claim else []
+    if result.lower_claim and result.lower_claim.basis not in ("witness", "counting"):
+        notes.append(f"lower bound by {basis_text(result.lower_claim)}")
     notes += [result.obstacle] if result.obstacle else []
     return printable(
         f"{result.summary if as_formula else result}" + (f"  ({'; '.join(notes)})" if notes else "")
@@ -69,15 +73,23 @@ def results_text(summary: Mapping[str, Any], results: Sequence[Result], as_formu
     most_leaves = 16 if len(results) == 1 else 8
     for result in results:
         if result.lower and result.witness is not None and len(result.witness.concepts) <= most_leaves:
-            lines += ["", f"{result.kind} >= {result.lower}:", witness_text(result.witness)]
+            proved = (
+                result.upper_claim
+                if result.upper_claim and result.upper_claim.witness
+                else result.lower_claim
+            )
+            lines += ["", f"{proved}:", witness_text(result.witness)]
     return "\n".join(lines)
 
 
-def certificate_text(summary: Mapping[str, Any], claims: Sequence[Claim], results: Sequence[Result]) -> str:
+def certificate_text(summary: Mapping[str, Any], certificate: Certificate, results: Sequence[Result]) -> str:
     """What a verified certificate proves, and what that rests on."""
     from dimcheck.trichotomy.result import Rate
 
-    lines = [f"  {claim}, by {basis_text(claim)}" for claim in claims]
+    claims, again = certificate.claims, " that was made anew, as the file's proof has a retired form"
+    lines = [
+        f"  {claim}, by {basis_text(claim)}{again * (claim in certificate.proved_again)}" for claim in claims
+    ]
     rates = [Rate.from_claims(name, claims) for name in RATE_KINDS if any(c.kind == name for c in claims)]
     proved = "; ".join([*map(str, rates), *(result.summary for result in results)])
     return "\n".join([class_line(summary), *map(printable, [f"verified: {proved}", *lines])])

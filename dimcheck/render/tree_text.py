@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dimcheck.model.exact import Label
 from dimcheck.render.text import counted, printable
-from dimcheck.structures.witness import ShatteredSet, Tree, Witness
+from dimcheck.structures.witness import ConceptSets, ShatteredSet, Tree, Witness
 
 _NEEDS_QUOTES = re.compile(r"""^$|^[\s"'`#]|^[-*]\s|\s$|\s#|[=,→]|->|^(kind|order)\s*:""", re.IGNORECASE)
 _LOOKS_LIKE_A_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
@@ -61,9 +61,16 @@ def _tree_lines(tree: Tree, shown: int) -> Iterator[str]:
                 yield "  " * depth + path + ("" if height else f" -> {_word(tree.concepts[leaf])}")
 
 
-def _set_lines(witness: ShatteredSet, shown: int) -> Iterator[str]:
-    table = [("concept", *witness.instances)]
-    table += [(name, *map(str, row)) for name, row in zip(witness.concepts[:shown], witness.rows)]
+def table_of(witness: ShatteredSet | ConceptSets) -> tuple[Sequence[str], Sequence[Sequence[object]]]:
+    """The headings, and each concept's row."""
+    if isinstance(witness, ConceptSets):
+        return ["instances"], [["{" + ", ".join(instances) + "}"] for instances in witness.sets]
+    return witness.instances, [["*" if label is None else label for label in row] for row in witness.rows]
+
+
+def _set_lines(witness: ShatteredSet | ConceptSets, shown: int) -> Iterator[str]:
+    headings, rows = table_of(witness)
+    table = [("concept", *headings), *((name, *row) for name, row in zip(witness.concepts[:shown], rows))]
     yield from aligned([[printable(cell) for cell in row] for row in table])
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.limits import MAX_PROOF_BYTES
+from dimcheck.model.fields import MAX_PROOF_BYTES
 
 _MAX_TRACE_BYTES = 4 * MAX_PROOF_BYTES
 _BLOCK_BYTES = 2**17

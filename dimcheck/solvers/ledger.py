@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import permutations
+from typing import Any
 
-from dimcheck.checker.claims import check_claims
-from dimcheck.checker.witnesses import check_witness
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.relations import implied_bound
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, Rejected, Undecided
+from dimcheck.model.dimension import Dimension
+from dimcheck.model.pattern import Pattern
 from dimcheck.runtime.deadline import time_left, time_share, why_stopped
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
-from dimcheck.solvers import auto
-from dimcheck.solvers.engine import Settings, decide
-from dimcheck.structures.bounds import counting_bound, implied_bound
+from dimcheck.solvers.accelerators.borrowing import borrowed_witness, easier_questions
+from dimcheck.solvers.choice import decide, kinds_for, solver_for
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.certificate import with_support
-from dimcheck.structures.claim import Claim
-from dimcheck.structures.kinds import KINDS, Kind
+from dimcheck.structures.claim import Claim, check
 from dimcheck.structures.result import Result
-from dimcheck.structures.witness import Tree, Witness, build_set, build_tree
+from dimcheck.structures.witness import Tree
 
 _FIRST_LOOK_SECONDS = 1.0
 _EASIER_SECONDS = 5.0
@@ -33,23 +37,23 @@ _DESCENT_SECONDS = 10.0
 class Goal:
     """A kind's exact depth or, with `threshold`, only whether the depth reaches that."""
 
-    kind: Kind
+    kind: Dimension
     threshold: int | None = None
 
 
 class Ledger:
-    """The best claims so far about one finite class. Every witness in it has been checked."""
+    """The best claims so far about one class. Every witness in it has been checked."""
 
-    def __init__(self, H: ConceptClass, settings: Settings, verified: Iterable[Claim] = ()) -> None:
+    def __init__(self, H: Any, settings: Settings, verified: Iterable[Claim] = ()) -> None:
         self.H, self.settings = H, settings
         self.claims = list(verified)
         self.death: EngineDied | None = None
         self.on_progress: Callable[[], object] = lambda: None
         """Called after each new bound."""
-        self._kinds: dict[str, Kind] = {}
+        self._kinds: dict[str, Dimension] = {}
         self._obstacles: dict[str, str] = {}
 
-    def result(self, kind: Kind) -> Result:
+    def result(self, kind: Dimension) -> Result:
         if kind.name not in self._kinds:
             self._open(kind)
         return Result.from_claims(kind.name, self.claims, self._obstacles.get(kind.name) or why_stopped())
@@ -61,7 +65,7 @@ class Ledger:
         InternalFault. Either way the ledger's bounds still hold.
         """
         for goal in goals:
-            goal.kind.check_backend(self.settings.backend)
+            kinds_for([goal.kind], self.settings.backend)
             self.result(goal.kind)
         try:
             with crash_as_death():
@@ -84,40 +88,39 @@ class Ledger:
                     self._climb(goal)
 
     @property
-    def kinds(self) -> list[Kind]:
+    def kinds(self) -> list[Dimension]:
         """Those asked about so far."""
         return list(self._kinds.values())
 
-    def best_claims(self, kind: Kind) -> list[Claim]:
+    def best_claims(self, kind: Dimension) -> list[Claim]:
         """The strongest claim of each side, after those that they rest on."""
         result = self.result(kind)
-        lower = [claim for claim in self.claims if claim.kind == kind.name and claim.side == "at_least"]
-        best = [claim for claim in lower if claim.value == result.lower][-1:]
-        best += [claim for claim in lower if claim.value == "infinite"][-1:]
-        best += [result.upper_claim] if result.upper_claim else []
-        return [needed for claim in best for needed in self.support(claim)]
+        unbounded = [claim for claim in self.claims if (claim.kind, claim.value) == (kind.name, "infinite")]
+        best = [result.lower_claim, *unbounded[-1:], result.upper_claim]
+        return [needed for claim in best if claim for needed in self.support(claim)]
 
     def support(self, claim: Claim) -> list[Claim]:
         """The claim, after those that it rests on."""
         return with_support(claim, self.claims)
 
-    def _open(self, kind: Kind) -> None:
-        self.claims += self._opening_claims(kind)
+    def _open(self, kind: Dimension) -> None:
+        H, is_table = self.H, isinstance(self.H, ConceptClass)
+        kind.check_class(H)
+        if isinstance(kind, Pattern):
+            self.claims.append(
+                Claim.found(kind, 0, kind.witness(H, 0, [], H.concepts[:1] if is_table else [H.some_concept]))
+            )
+        else:
+            self.claims.append(Claim.about(kind, "at_least", 0, "counting"))
+        if (most := kind.counting_bound(H) if is_table else kind.largest) < math.inf:
+            self.claims.append(Claim.about(kind, "at_most", int(most), "counting"))
         self._kinds[kind.name] = kind
         self._apply_relations()
-
-    def _opening_claims(self, kind: Kind) -> list[Claim]:
-        """What is known of a kind before any search."""
-        kind.check_labels(lambda: self.H.is_binary)
-        return [
-            Claim.found(kind.name, _depth_zero(self.H, kind)),
-            Claim(kind.name, "at_most", counting_bound(self.H, kind), "counting"),
-        ]
 
     def _next_depth(self, goal: Goal) -> int | None:
         known = self.result(goal.kind)
         if goal.threshold is None:
-            return None if known.decided else known.lower + 1
+            return None if known.decided else math.floor(known.lower) + 1
         return goal.threshold if known.settles(at_least=goal.threshold) is None else None
 
     def _is_open(self, goal: Goal) -> bool:
@@ -141,43 +144,43 @@ class Ledger:
         if goal.threshold is None:
             self._descend(kind)
 
-    def _descend(self, kind: Kind) -> None:
+    def _descend(self, kind: Dimension) -> None:
         """Narrows the bounds of a kind that is stuck: from other kinds, and from above, which is easy."""
         with suppress(Undecided, EngineDied), time_share(1, _DESCENT_SECONDS), crash_as_death():
             check_time()
             if self.settings.backend == "auto":
                 known_trees = [claim.witness for claim in self.claims if isinstance(claim.witness, Tree)]
-                if tree := auto.borrowed_witness(self.H, kind, self.result(kind).lower, known_trees):
-                    self._record(kind, Claim.found(kind.name, tree))
-                if kind.name not in ("littlestone", "graph"):
+                if tree := borrowed_witness(self.H, kind, int(self.result(kind).lower), known_trees):
+                    self._record(Claim.found(kind, tree.levels, tree))
+                if implied_bound(self.H, kind, littlestone := kind_named("littlestone"), 0) is not None:
                     with time_share(0.5):
-                        self._climb(Goal(KINDS["littlestone"]))
+                        self._climb(Goal(littlestone))
             while (known := self.result(kind)).upper is not None and known.upper > known.lower + 1:
-                self._ask(kind, known.upper)
+                self._ask(kind, math.floor(known.upper))
 
-    def _ask(self, kind: Kind, depth: int) -> None:
+    def _ask(self, kind: Dimension, depth: int) -> None:
         """Settles whether the depth is reached."""
         check_time()
         report(f"{self.result(kind)}; trying {depth}")
-        if self.settings.backend != "auto":
-            self._record(kind, decide(self.H, kind, depth, self.settings))
+        size, solver = depth - (kind.witness_side == "at_most"), solver_for(kind, self.settings.backend)
+        if self.settings.backend != "auto" or not hasattr(solver, "decide_quickly"):
+            self._record(decide(self.H, kind, size, self.settings))
             return
-        claim = auto.decide_quickly(self.H, kind, depth, self.settings)
+        claim = solver.decide_quickly(self.H, kind, size, self.settings)
         if claim is None:
-            for other, needed in auto.easier_questions(kind, depth, self.H.is_binary):
+            for other, needed in easier_questions(self.H, kind, size):
                 with time_share(0.2, _EASIER_SECONDS):
                     self._climb(Goal(other, needed))
                 if self.result(kind).settles(at_least=depth) is not None:
                     return
             report(f"{self.result(kind)}; trying {depth}")
-        self._record(kind, claim or auto.decide_fully(self.H, kind, depth, self.settings))
+        self._record(claim or solver.decide_fully(self.H, kind, size, self.settings))
 
-    def _record(self, kind: Kind, claim: Claim) -> None:
+    def _record(self, claim: Claim) -> None:
         try:
-            if claim.witness is not None:
-                check_witness(self.H, kind, claim.witness)
-            elif self.settings.check and isinstance(self.H, ConceptClass):
-                check_claims(self.H, [claim])
+            # z3's answer is its own evidence: a check would only ask again.
+            if claim.witness is not None or (self.settings.check and claim.basis != "z3"):
+                check(self.H, [claim])
         except (Rejected, InputError) as error:
             raise InternalFault(f"dimcheck's own evidence for {claim} failed its check: {error}") from None
         self.claims.append(claim)
@@ -193,28 +196,16 @@ class Ledger:
         return InternalFault(message)
 
     def _apply_relations(self) -> None:
-        # A back end that is asked for by name answers by itself, so that it can cross-check the others.
-        changed = self.settings.backend == "auto"
-        while changed:
+        # On a table, a back end that is asked for by name answers by itself, to cross-check the others.
+        changed = self.settings.backend == "auto" or not isinstance(self.H, ConceptClass)
+        while changed and len(self._kinds) > 1:
             changed = False
             uppers = {name: self.result(kind).upper for name, kind in self._kinds.items()}
-            for kind in self._kinds.values():
-                for source, bound in uppers.items():
-                    if bound is None or source == kind.name or source not in KINDS:
-                        continue
-                    implied, own = (
-                        implied_bound(kind, KINDS[source], bound, self.H.is_binary),
-                        uppers[kind.name],
+            for kind, other in permutations(self._kinds.values(), 2):
+                bound, own = uppers[other.name], uppers[kind.name]
+                implied = implied_bound(self.H, kind, other, bound) if isinstance(bound, int) else None
+                if implied is not None and (own is None or implied < own):
+                    self.claims.append(
+                        Claim.about(kind, "at_most", implied, "relation", **{"from": other.name})
                     )
-                    if implied is not None and own is not None and implied < own:
-                        self.claims.append(
-                            Claim(kind.name, "at_most", implied, "relation", None, {"from": source})
-                        )
-                        uppers[kind.name], changed = implied, True
-
-
-def _depth_zero(H: ConceptClass, kind: Kind) -> Witness:
-    if kind.family == "set":
-        return build_set(H, [], H.concepts[:1])
-    order = () if kind.family == "branching" else None
-    return build_tree(H, (), [], H.concepts[:1], indifferent=kind.indifferent, order=order)
+                    uppers[kind.name], changed = implied, True

@@ -1,133 +1,135 @@
-"""The SAT back end: CaDiCaL on the CNF encodings."""
+"""The SAT back end: CaDiCaL on a dimension's clauses."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
-from dataclasses import dataclass
-from importlib import import_module
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dimcheck.classes.table import ConceptClass
+from dimcheck.checker.clausal import ENCODING, MOST_CLAUSES
 from dimcheck.clock import check_time
-from dimcheck.encodings.cnf import (
-    MOST_PROVED_CLAUSES,
-    MOST_SOLVED_CLAUSES,
-    VERSION,
-    encode,
-    proof_weight,
-    room_for_proof,
-)
-from dimcheck.encodings.formula import TooLarge
-from dimcheck.errors import Undecided
+from dimcheck.limits import MAX_SOLVED_CLAUSES
+from dimcheck.model.clauses import Clauses
+from dimcheck.model.constraints import TooLarge
+from dimcheck.model.fields import Document
+from dimcheck.model.table import Table
 from dimcheck.runtime.child import run_in_child
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.claim import UNRECORDED, Claim
-from dimcheck.structures.fields import pack
-from dimcheck.structures.kinds import Kind
+from dimcheck.solvers.cadical import Solver
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.claim import UNRECORDED, Claim, pack
 
 _SMALL_CLAUSES = 150_000
 _SMALL_BUDGETS = (500,) * 4
 _FIRST_BUDGET = 8000
-_LAST_BUDGET = 1 << 30
+_LAST_BUDGET = 1 << 20  # Between slices, a proof that has grown too long is dropped.
+
+_solved_parts: WeakKeyDictionary[Table, dict[tuple[str, int], tuple[int, Document]]] = WeakKeyDictionary()
+"""By kind and part, a size and a piece of witness. For an upper bound it serves larger sizes too."""
 
 
-@dataclass(frozen=True)
-class _Question:
-    H: ConceptClass
-    kind: Kind
-    depth: int
-    prove: bool
+class _Problem(NamedTuple):
+    options: Document
+    cnf: Clauses
+    read: Callable[[Any], Document]
 
 
-def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+class _Answer(NamedTuple):
+    formula: int
+    """Which of the formulas it is about."""
+    model: list[int] | None
+    proof: bytes
+
+
+def decide(H: Table, kind: Any, size: int, settings: Settings) -> Claim:
+    proofs = []
+    for each in kind.sizes_to_refute(H, size):
+        witness, proof = _settle(H, kind, each, settings.prove)
+        if witness:
+            return Claim.found(kind, each, witness)
+        proofs.append(proof)
+    larger = {"larger": proofs[1:]} if len(proofs) > 1 else {}
+    return Claim.refuted(kind, size, "lrat" if settings.prove else UNRECORDED, **proofs[0], **larger)
+
+
+def _settle(H: Table, kind: Any, size: int, prove: bool) -> tuple[Document, Document]:
+    """A witness, or else the evidence that there is none. A dimension may fall into independent `parts`."""
+    if not hasattr(kind, "parts"):
+        return _settle_part(H, kind, size, {}, prove)
+    solved, pieces = _solved_parts.setdefault(H, {}), []
+    for index, part in enumerate(kind.parts(H)):
+        known, piece = solved.get((kind.name, index), (-1, {}))
+        if known != size and not (piece and kind.witness_side == "at_most" and known < size):
+            piece, proof = _settle_part(H, kind, size, part, prove)
+            if not piece:
+                return piece, proof
+            solved[kind.name, index] = size, piece
+        pieces.append(piece)
+    return {key: [entry for piece in pieces for entry in piece[key]] for key in pieces[0]}, {}
+
+
+def _settle_part(H: Table, kind: Any, size: int, part: Document, prove: bool) -> tuple[Document, Document]:
     """Gives a small formula a few thousand conflicts here, and anything else a process of its own."""
-    question = _Question(H, kind, depth, settings.prove)
-    # On the main thread PySAT takes over SIGINT and jumps out of the solver, which can crash Python.
-    with suppress(TooLarge), ThreadPoolExecutor(1) as thread, time_limit(None) as deadline:
-        try:
-            if claim := thread.submit(copy_context().run, _answer_quickly, question).result():
-                return claim
-        finally:
-            deadline.cancel()
-    return run_in_child(_answer, question)
+
+    def problem(limit: int, **options: Any) -> _Problem:
+        cnf = Clauses(limit)
+        return _Problem(part | options, cnf, kind.clauses(cnf, H, size, part | options))
+
+    problems, answer = [], None
+    with suppress(TooLarge):
+        # Implied clauses are more for a referee to read, so an easy proof goes without them.
+        problems = [problem(_SMALL_CLAUSES) if prove else problem(_SMALL_CLAUSES, implied=True)]
+        # On the main thread PySAT takes over SIGINT and jumps out of the solver, which can crash Python.
+        with ThreadPoolExecutor(1) as thread, time_limit(None) as deadline:
+            try:
+                answer = thread.submit(copy_context().run, _answer_quickly, problems[0].cnf, prove).result()
+            finally:
+                deadline.cancel()
+    if answer is None:
+        limit = MOST_CLAUSES if prove else MAX_SOLVED_CLAUSES
+        problems = [problem(limit, implied=True)]
+        with suppress(TooLarge):
+            for options in getattr(kind, "relaxations", ()):
+                problems.append(problem(limit - problems[0].cnf.count, implied=True, **options))
+        answer = run_in_child(_answer, [each.cnf for each in problems], prove)
+    options, cnf, read = problems[answer.formula]
+    if answer.model is None:
+        return {}, {"encoding": ENCODING, **options, "proof": pack(answer.proof)} if prove else {}
+    model, truth = np.array(answer.model, int), np.zeros(cnf.variable_count + 1, bool)
+    truth[model[model > 0]] = True
+    return read(truth), {}
 
 
-def _answer_quickly(question: _Question) -> Claim | None:
-    attempt = _Attempt(question, _SMALL_CLAUSES)
+def _reply(formula: int, solver: Solver, prove: bool) -> _Answer:
+    if solver.satisfiable:
+        return _Answer(formula, solver.model(), b"")
+    return _Answer(formula, None, solver.proof() if prove else b"")
+
+
+def _answer_quickly(cnf: Clauses, prove: bool) -> _Answer | None:
+    solver = Solver(cnf, prove)
     for budget in _SMALL_BUDGETS:
         check_time()
-        if attempt.run(budget) is not None:
-            return attempt.claim()
+        if solver.run(budget) is not None:
+            return _reply(0, solver, prove)
     return None
 
 
-def _answer(question: _Question) -> Claim:
-    """An indifferent or ordered tree is also a plain one, and the plain formula has more symmetry broken.
-
-    So that formula gets a fifth of the conflicts, for as long as it may yet be refuted.
-    """
-    limit = MOST_PROVED_CLAUSES if question.prove else MOST_SOLVED_CLAUSES
-    attempt, budget = _Attempt(question, limit), _FIRST_BUDGET
-    if (question.kind.indifferent or question.kind.family == "branching") and attempt.run(budget) is None:
-        with suppress(TooLarge):
-            plain = _Attempt(question, limit - attempt.problem.formula.clause_count, plain=True)
-            while plain.run(budget // 2) is None and attempt.run(2 * budget) is None:
+def _answer(formulas: Sequence[Clauses], prove: bool) -> _Answer:
+    """The later formulas ask for less. Each gets a fifth of the conflicts, while it may yet be refuted."""
+    solver, budget = Solver(formulas[0], prove), _FIRST_BUDGET
+    for index, cnf in enumerate(formulas[1:], 1):
+        if solver.run(budget) is None:
+            relaxed = Solver(cnf, prove)
+            while relaxed.run(budget // 2) is None and solver.run(2 * budget) is None:
                 budget = min(2 * budget, _LAST_BUDGET // 2)
-            if plain.satisfiable is False:
-                return plain.claim()
-            del plain
-    while attempt.run(_LAST_BUDGET) is None:
+            if relaxed.satisfiable is False:
+                return _reply(index, relaxed, prove)
+    while solver.run(_LAST_BUDGET) is None:
         pass
-    return attempt.claim()
-
-
-class _Attempt:
-    """A solver at work on one formula."""
-
-    def __init__(self, question: _Question, limit: int, plain: bool = False) -> None:
-        from pysat.solvers import Cadical300
-
-        self.problem = encode(question.H, question.kind, question.depth, limit, plain)
-        self.satisfiable: bool | None = None
-        self._question, self._plain = question, plain
-        self._solver = Cadical300(with_proof=question.prove)
-        if question.prove:
-            self._solver.configure({"factor": 0})  # Its new variables would need RAT steps.
-        add_clause = self._solver.add_clause
-        for clause in self.problem.formula.clauses():
-            add_clause(clause)
-
-    def run(self, conflicts: int) -> bool | None:
-        """Whether the formula is satisfiable; None if this many more conflicts do not tell."""
-        if self.satisfiable is None:
-            self._solver.conf_budget(conflicts)
-            self.satisfiable = self._solver.solve_limited()
-        return self.satisfiable
-
-    def claim(self) -> Claim:
-        assert self.satisfiable is not None
-        name, depth = self._question.kind.name, self._question.depth
-        if self.satisfiable:
-            model = np.array(self._solver.get_model())
-            truth = np.zeros(self.problem.formula.variable_count + 1, bool)
-            truth[model[model > 0]] = True
-            return Claim.found(name, self.problem.decode(truth))
-        if not self._question.prove:
-            return Claim.refuted(name, depth, UNRECORDED)
-        form = {"plain": True} if self._plain else {}
-        return Claim.refuted(name, depth, "drat", encoding=VERSION, **form, proof=pack(self._proof()))
-
-    def _proof(self) -> bytes:
-        """CaDiCaL's binary DRAT as it is: PySAT's `get_proof` can take longer to print it than the solve."""
-        import_module("pysolvers").flushpr(self._solver.prfp)
-        self._solver.prfile.seek(0)
-        room = room_for_proof(self.problem.formula)
-        # CaDiCaL may leave out the empty clause when propagation alone finds it.
-        proof: bytes = self._solver.prfile.read(room) + b"a\0"
-        if proof_weight(proof) > room:
-            raise Undecided(f"the DRAT proof is over the limit of {room >> 20} MB")
-        return proof
+    return _reply(0, solver, prove)

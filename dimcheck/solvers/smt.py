@@ -6,48 +6,48 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
-from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.classes.table import ConceptClass
-from dimcheck.encodings.first_order import TreeProblem
 from dimcheck.errors import Undecided
 from dimcheck.model.formulas.algebraic import Algebraic
+from dimcheck.model.formulas.formula_class import FormulaClass
+from dimcheck.model.pattern import Pattern
+from dimcheck.model.smt import Problem
+from dimcheck.model.table import Table
 from dimcheck.runtime.deadline import time_share
-from dimcheck.runtime.smt import Model, Root, Script, call, numeral, solve
-from dimcheck.solvers.engine import Settings
+from dimcheck.runtime.smt import Model, Root, Script, call, joined, numeral, solve
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import Shape
-from dimcheck.structures.witness import Tree
 
 _ROUNDING_SECONDS = 2.0
 
 
-def decide(H: ConceptClass | SymbolicClass, kind: Kind, depth: int, settings: Settings) -> Claim:
-    """Whether there is a tree of this depth. Only on a symbolic class is z3's word a basis for "no"."""
-    tree = _find(TreeProblem(H, kind, depth))
-    if tree is None:
-        return Claim.refuted(kind.name, depth, "z3" if isinstance(H, SymbolicClass) else UNRECORDED)
-    return Claim.found(kind.name, tree)
+def decide(H: Any, kind: Pattern, size: int, settings: Settings) -> Claim:
+    """Only on a symbolic class is z3's word a basis for "no"."""
+    for each in kind.sizes_to_refute(H, size):
+        if (model := rational_model((problem := Problem(H, kind, each)).script)) is not None:
+            return Claim.found(kind, each, problem.witness(model))
+    return Claim.refuted(kind, size, UNRECORDED if isinstance(H, Table) else "z3")
 
 
-def tree_through(H: SymbolicClass, instances: Sequence[Any], kind: Kind, shape: Shape) -> Tree | None:
-    """A tree of this kind and shape with these instances at its positions, not yet checked; or None.
+def witness_through(
+    H: FormulaClass, kind: Pattern, size: int, instances: Sequence[Any], in_any_order: bool
+) -> Claim | None:
+    """A witness with these very instances, not yet checked; or None.
 
     Unlike `SymbolicClass.restrict`, it serves classes with infinitely many labels.
     """
-    depth = len(shape) if kind.shape(len(shape)) == shape else sum(shape)
-    problem = TreeProblem(H, kind, depth, break_symmetry=False)
-    for terms, instance in zip(problem.instances, instances, strict=True):
-        values = H.instance_space.literal(H.instance_space.point(instance))
-        problem.script.require(*[call("=", *pair) for pair in zip(terms, values)])
-    return _find(problem)
-
-
-def _find(problem: TreeProblem) -> Tree | None:
+    problem = Problem(H, kind, size, break_symmetry=False)
+    points = [H.instance_space.literal(H.instance_space.point(instance)) for instance in instances]
+    for terms, own in zip(problem.instances, points, strict=True):
+        ways = (
+            joined("and", map(partial(call, "="), terms, point), "")
+            for point in (points if in_any_order else [own])
+        )
+        problem.script.require(joined("or", ways, ""))
     model = rational_model(problem.script)
-    return None if model is None else problem.tree(model)
+    return None if model is None else Claim.found(kind, size, problem.witness(model))
 
 
 def rational_model(script: Script) -> Model | None:

@@ -5,22 +5,19 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from dataclasses import field as attribute
 from typing import Any
 
+from dimcheck.checker.envelope import FORMAT, VERSION
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MAX_CERTIFICATE_BYTES
+from dimcheck.model.fields import field, items, malformed
 from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.structures.answers import Record
-from dimcheck.structures.claim import Claim, Side
-from dimcheck.structures.fields import field, items, malformed
-from dimcheck.structures.kinds import kind_named
+from dimcheck.structures.claim import Claim
 from dimcheck.structures.result import Result
-from dimcheck.structures.witness_json import witness_from_json, witness_to_json
 
-FORMAT = "dimcheck-certificate"
-VERSION = 1
-RATE_KINDS = ("uniform", "universal")
-_MAX_DEPTH = 64
 _MAX_CLAIMS = 5000
 _MAX_PARSED_BYTES = 2**30
 _PARSED_BYTES = {b"[": 96, b"{": 192, b'"': 24, b",": 40}
@@ -34,6 +31,9 @@ class Certificate(Record):
     class_hash: str
     reading: Mapping[str, Any]
     claims: tuple[Claim, ...]
+    version: int = VERSION
+    proved_again: tuple[Claim, ...] = attribute(default=(), compare=False, repr=False)
+    """The claims for which `verify` made and checked a new proof, as theirs had a retired form."""
 
     @property
     def kinds(self) -> tuple[str, ...]:
@@ -46,25 +46,25 @@ class Certificate(Record):
     def to_json(self) -> dict[str, Any]:
         return {
             "format": FORMAT,
-            "version": VERSION,
+            "version": self.version,
             "class_hash": self.class_hash,
             "class": dict(self.reading),
-            "claims": [_claim_to_json(claim) for claim in self.claims],
+            "claims": [claim.to_json() for claim in self.claims],
         }
 
     @classmethod
     def from_json(cls, document: Any) -> Certificate:
         if field(document, "format", str) != FORMAT:
             raise malformed(f"'format' is not {FORMAT!r}")
-        if (version := field(document, "version", int)) != VERSION:
+        if (version := field(document, "version", int)) not in range(1, VERSION + 1):
             raise InputError(
-                f"the certificate has format version {version}, and this dimcheck reads {VERSION}"
+                f"the certificate has format version {version}, and this dimcheck reads 1 to {VERSION}"
             )
         entries = items(document, "claims", dict)
         if not 0 < len(entries) <= _MAX_CLAIMS:
             raise malformed(f"it must have from 1 to {_MAX_CLAIMS:,} claims")
-        claims = tuple(map(_claim_from_json, entries))
-        return cls(field(document, "class_hash", str), field(document, "class", dict), claims)
+        claims = tuple(map(Claim.from_json, entries))
+        return cls(field(document, "class_hash", str), field(document, "class", dict), claims, version)
 
     def save(self, path: PathLike) -> None:
         content = (json.dumps(self.to_json(), ensure_ascii=False) + "\n").encode(errors="backslashreplace")
@@ -82,7 +82,7 @@ def with_support(claim: Claim, claims: Sequence[Claim]) -> list[Claim]:
     if claim.basis != "relation":
         return [claim]
     earlier = claims[: claims.index(claim)]
-    source = Result.from_claims(field(claim.evidence, "from", str), earlier).upper_claim
+    source = Result.from_claims(str(claim.evidence.get("from")), earlier).upper_claim
     return [claim] if source is None else [*with_support(source, earlier), claim]
 
 
@@ -114,30 +114,3 @@ def parse_json(text: str) -> Any:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise malformed(f"it is not JSON ({error})") from None
-
-
-def _claim_to_json(claim: Claim) -> dict[str, Any]:
-    document: dict[str, Any] = {"kind": claim.kind, claim.side: claim.value, "basis": claim.basis}
-    if claim.witness is not None:
-        document["witness"] = witness_to_json(claim.witness)
-    if claim.evidence:
-        document["evidence"] = dict(claim.evidence)
-    return document
-
-
-def _claim_from_json(document: dict[str, Any]) -> Claim:
-    if ("at_least" in document) == ("at_most" in document):
-        raise malformed("a claim needs either 'at_least' or 'at_most'")
-    side: Side = "at_least" if "at_least" in document else "at_most"
-    value = document[side]
-    if not (type(value) is str or (type(value) is int and 0 <= value <= _MAX_DEPTH)):
-        raise malformed(f"a depth must be a whole number from 0 to {_MAX_DEPTH}")
-    kind = field(document, "kind", str)
-    return Claim(
-        kind if kind in RATE_KINDS else kind_named(kind).name,
-        side,
-        value,
-        field(document, "basis", str),
-        witness_from_json(field(document, "witness", dict)) if "witness" in document else None,
-        field(document, "evidence", dict) if "evidence" in document else {},
-    )

@@ -1,48 +1,89 @@
-"""One bound on one depth, with what it rests on."""
+"""One bound on one dimension, with what it rests on."""
 
 from __future__ import annotations
 
+import base64
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from dataclasses import field as attribute
+from typing import TYPE_CHECKING, Any, TypeAlias
 
-from dimcheck.structures.kinds import kind_named
-from dimcheck.structures.witness import Witness
+from dimcheck.checker.envelope import read_bound
+from dimcheck.checker.rules import check_claims
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.rates import RATES
+from dimcheck.errors import InputError
+from dimcheck.model.dimension import Dimension
+from dimcheck.model.fields import Document, field
+from dimcheck.runtime.progress import report
+from dimcheck.structures.witness import Tree, Witness, tree_kind, witness_from_json
 
-Side = Literal["at_least", "at_most"]
+if TYPE_CHECKING:
+    from fractions import Fraction
 
-RATES = ("constant", "log", "linear")
+Number: TypeAlias = "int | Fraction"
+
 _ORDER = {"infinite": math.inf, **{rate: index for index, rate in enumerate(RATES)}}
 
 UNRECORDED = "unrecorded"
-"""The basis of an engine's refutation that left no proof. It never enters a certificate."""
+"""The basis of a solver's refutation that left no proof. It never enters a certificate."""
+
+
+def pack(data: bytes) -> str:
+    """Bulky evidence as JSON text: zlib, then base64."""
+    return base64.b64encode(zlib.compress(data, 1)).decode()
+
+
+def value_to_json(value: Any) -> Any:
+    """A fraction is written as text, such as "13/8"."""
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def value_from_json(value: int | str) -> Number | str:
+    if isinstance(value, int) or not re.fullmatch(r"\d{1,999}/[1-9]\d{0,999}", value):
+        return value
+    from fractions import Fraction
+
+    return Fraction(value)
 
 
 @dataclass(frozen=True)
 class Claim:
-    """The depth of `kind` is at least, or at most, `value`.
+    """The dimension `kind` is "at_least", or "at_most", `value`.
 
     For symbolic classes `value` may also be "infinite", and `kind` may be "uniform" or "universal"
     with a rate as its `value`.
     """
 
     kind: str
-    side: Side
-    value: int | str
+    side: str
+    value: Number | str
     basis: str
     witness: Witness | None = None
-    evidence: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    evidence: Mapping[str, Any] = attribute(default_factory=dict, repr=False)
     """JSON data whose meaning depends on the basis."""
+    definition: str | None = attribute(default=None, repr=False)
+    """For a user's dimension, the hash of its constraints."""
 
     @classmethod
-    def found(cls, kind: str, witness: Witness) -> Claim:
-        return cls(kind, "at_least", kind_named(kind).depth_of(witness), "witness", witness)
+    def about(cls, kind: Dimension, side: str, value: Number, basis: str, **evidence: Any) -> Claim:
+        return cls(kind.name, side, value, basis, None, evidence, kind.fingerprint(value_to_json(value)))
 
     @classmethod
-    def refuted(cls, kind: str, depth: int, basis: str, **evidence: Any) -> Claim:
-        """There is no witness of this depth."""
-        return cls(kind, "at_most", depth - 1, basis, None, evidence)
+    def found(cls, kind: Dimension, size: int, witness: Witness | Document) -> Claim:
+        """There is this witness of this size. It is not yet checked."""
+        typed = witness_from_json(witness) if isinstance(witness, dict) else witness
+        return cls(kind.name, kind.witness_side, size, "witness", typed, {}, kind.fingerprint(size))
+
+    @classmethod
+    def refuted(cls, kind: Dimension, size: int, basis: str, **evidence: Any) -> Claim:
+        """There is no witness of this size."""
+        side, value = ("at_most", size - 1) if kind.witness_side == "at_least" else ("at_least", size + 1)
+        return cls.about(kind, side, value, basis, **evidence)
 
     def implies(self, other: Claim) -> bool:
         if (self.kind, self.side) != (other.kind, other.side):
@@ -52,3 +93,45 @@ class Claim:
 
     def __str__(self) -> str:
         return f"{self.kind} {'>=' if self.side == 'at_least' else '<='} {self.value}"
+
+    def to_json(self) -> Document:
+        parts = {
+            "definition": self.definition,
+            "witness": self.witness and self.witness.to_json(),
+            "evidence": dict(self.evidence),
+        }
+        stated = {key: part for key, part in parts.items() if part}
+        return {"kind": self.kind, self.side: value_to_json(self.value), "basis": self.basis, **stated}
+
+    @classmethod
+    def from_json(cls, document: Document) -> Claim:
+        """Checks its form only. Its kind may be that of a plug-in which is not loaded."""
+        kind, (side, value) = field(document, "kind", str), read_bound(document)
+        with suppress(InputError):
+            kind = kind_named(kind).name
+        return cls(
+            kind,
+            side,
+            value_from_json(value),
+            field(document, "basis", str),
+            witness_from_json(field(document, "witness", dict)) if "witness" in document else None,
+            field(document, "evidence", dict) if "evidence" in document else {},
+            field(document, "definition", str) if "definition" in document else None,
+        )
+
+
+def check(H: Any, claims: Iterable[Claim]) -> None:
+    """Hands the claims to the trusted checker, which raises Rejected unless all hold."""
+
+    def announced(claim: Claim) -> Document:
+        if claim.witness is None:
+            report(f"checking {claim}")
+        return claim.to_json()
+
+    check_claims(H, map(announced, claims))
+
+
+def check_tree(H: Any, tree: Tree) -> None:
+    """Checks a tree as what its shape, indifference and order make it."""
+    kind = tree_kind(tree.shape, tree.indifferent, tree.order is not None)
+    check(H, [Claim.found(kind, len(tree.shape), tree)])

@@ -10,9 +10,8 @@ from typing import Any
 from dimcheck.errors import Undecided
 from dimcheck.runtime import display
 from dimcheck.structures.answers import Bounded
-from dimcheck.structures.claim import Claim
+from dimcheck.structures.claim import Claim, Number, value_to_json
 from dimcheck.structures.witness import Witness
-from dimcheck.structures.witness_json import witness_to_json
 
 
 @dataclass(frozen=True)
@@ -21,37 +20,43 @@ class Result(Bounded):
 
     advice = ".value, .lower or .upper"
     kind: str
-    lower: int
-    upper: int | None
+    lower: Number
+    upper: Number | None
     witness: Witness | None = field(default=None, repr=False)
-    """A checked witness of `lower`."""
+    """A checked witness of `lower` or, for a kind such as `teaching`, of `upper`."""
     upper_claim: Claim | None = field(default=None, repr=False)
     infinite: bool = False
     obstacle: str | None = field(default=None, repr=False)
     """Why the bounds differ, if they do."""
+    lower_claim: Claim | None = field(default=None, repr=False)
 
     @classmethod
     def from_claims(cls, kind: str, claims: Iterable[Claim], obstacle: str | None = None) -> Result:
         """The strongest bounds that these claims state for a kind."""
-        lower, witness, upper, upper_claim, infinite = 0, None, None, None, False
+        lower: Number = 0
+        upper: Number | None = None
+        lower_claim, upper_claim, infinite = None, None, False
         for claim in claims:
             if claim.kind != kind:
                 continue
             if isinstance(claim.value, str):
                 infinite = infinite or (claim.side, claim.value) == ("at_least", "infinite")
             elif claim.side == "at_least" and claim.value >= lower:
-                lower, witness = claim.value, claim.witness
-            elif claim.side == "at_most" and (upper is None or claim.value < upper):
+                lower, lower_claim = claim.value, claim
+            elif claim.side == "at_most" and (upper is None or claim.value < upper + bool(claim.witness) / 2):
                 upper, upper_claim = claim.value, claim
-        decided = infinite or lower == upper
-        return cls(kind, lower, upper, witness, upper_claim, infinite, None if decided else obstacle)
+        witness = next(
+            (claim.witness for claim in (lower_claim, upper_claim) if claim and claim.witness), None
+        )
+        obstacle = None if infinite or lower == upper else obstacle
+        return cls(kind, lower, upper, witness, upper_claim, infinite, obstacle, lower_claim)
 
     @property
     def decided(self) -> bool:
         return self.infinite or self.lower == self.upper
 
     @property
-    def value(self) -> int | float:
+    def value(self) -> Number | float:
         """The depth, which is `math.inf` if it is proved infinite. Raises Undecided if the bounds differ."""
         if not self.decided:
             raise Undecided(str(self), self)
@@ -76,7 +81,7 @@ class Result(Bounded):
             return False
         return True if least <= lower and upper <= most else None
 
-    def _ends(self) -> tuple[float, float]:
+    def _ends(self) -> tuple[Any, Any]:
         return math.inf if self.infinite else self.lower, math.inf if self.upper is None else self.upper
 
     def _undecided(self, message: str) -> Undecided:
@@ -89,7 +94,11 @@ class Result(Bounded):
         return f"{self.kind} is undecided, {bounds}"
 
     def to_json(self, with_witness: bool = True) -> dict[str, Any]:
-        document: dict[str, Any] = {"kind": self.kind, "lower": self.lower, "upper": self.upper}
+        document: dict[str, Any] = {
+            "kind": self.kind,
+            "lower": value_to_json(self.lower),
+            "upper": value_to_json(self.upper),
+        }
         if self.infinite:
             document["infinite"] = True
         if self.upper_claim is not None:
@@ -97,7 +106,7 @@ class Result(Bounded):
         if self.obstacle:
             document["obstacle"] = self.obstacle
         if with_witness and self.witness is not None:
-            document["witness"] = witness_to_json(self.witness)
+            document["witness"] = self.witness.to_json()
         return document
 
     def _repr_html_(self) -> str:

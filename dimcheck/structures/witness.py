@@ -1,37 +1,38 @@
-"""Witnesses of lower bounds. They hold names and labels, so they can be drawn without the class."""
+"""Witnesses. They hold names and labels, so they can be drawn without the class."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from dataclasses import dataclass, fields
+from types import NoneType
+from typing import Any
 
-from dimcheck.errors import InternalFault
-from dimcheck.model.exact import Label
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.shape import Shape, fork_positions, position_count
+from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
+from dimcheck.model.fields import Document, field, items, malformed
+from dimcheck.model.table import Label
 from dimcheck.runtime import display
-from dimcheck.structures.shape import Shape, fork_positions, leaves_below
 
 Row = tuple[Label, ...]
-
-
-class Labelling(Protocol):
-    """All that a witness needs of a class, finite or symbolic."""
-
-    def labels_at(self, concepts: Sequence[str], instances: Sequence[str]) -> list[Label | None]:
-        """The label of the i-th concept at the i-th instance. A name outside the class is a KeyError."""
-        ...
-
-
-class _Pictured:
-    """Shows itself in a notebook."""
-
-    def _repr_svg_(self) -> str:
-        return display.markup(self)
+_LABEL_TYPES = (int, float, str, NoneType)
 
 
 @dataclass(frozen=True)
-class Tree(_Pictured):
-    """A tree of any shape; `structures.shape` explains forks and positions."""
+class _Witness:
+    def _repr_svg_(self) -> str:
+        return display.markup(self)
+
+    def to_json(self) -> Document:
+        """The form that stands in certificates and in `--json` output, and that the checker reads."""
+        stated = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
+        nested = {key: list(map(list, stated[key])) for key in ("rows", "sets") if key in stated}
+        return {key: nested.get(key) or (value is True or list(value)) for key, value in stated.items()}
+
+
+@dataclass(frozen=True)
+class Tree(_Witness):
+    """A tree of any shape; `dimensions.shape` explains forks and positions."""
 
     shape: Shape
     instances: tuple[str, ...]
@@ -68,11 +69,10 @@ class Tree(_Pictured):
 
 
 @dataclass(frozen=True)
-class ShatteredSet(_Pictured):
-    """Instances, and the concepts whose `rows` on them show that the set is shattered.
+class ShatteredSet(_Witness):
+    """The instances and concepts of any pattern but a tree, and the concepts' `rows` on those instances.
 
-    For `natarajan` and `graph` there are 2^d concepts, and the bits of j, highest first, say where the
-    j-th differs from the first. For `ds` they are a pseudo-cube, in any order.
+    They stand in the order in which the dimension's definition introduces them.
     """
 
     instances: tuple[str, ...]
@@ -84,24 +84,69 @@ class ShatteredSet(_Pictured):
         return len(self.instances)
 
 
-Witness = Tree | ShatteredSet
+@dataclass(frozen=True)
+class ConceptSets(_Witness):
+    """A set of instances for each concept, such as its teaching set."""
+
+    concepts: tuple[str, ...]
+    sets: tuple[tuple[str, ...], ...]
+
+    @property
+    def depth(self) -> int:
+        return max(map(len, self.sets), default=0)
 
 
-def _defined(labels: list[Label | None]) -> Row:
-    defined = tuple([label for label in labels if label is not None])
-    if len(defined) != len(labels):
-        raise InternalFault("an engine's witness uses an undefined cell")
-    return defined
+Witness = Tree | ShatteredSet | ConceptSets
 
 
-def _rows(H: Labelling, concepts: Sequence[str], instances: Sequence[str]) -> tuple[Row, ...]:
-    width = len(instances)
-    flat = _defined(H.labels_at([h for h in concepts for _ in instances], list(instances) * len(concepts)))
-    return tuple(flat[i * width : (i + 1) * width] for i in range(len(concepts)))
+def _listed(document: Any, key: str, count: int | None, *allowed: type) -> tuple[Any, ...]:
+    values = items(document, key, *allowed)
+    if count not in (None, len(values)):
+        raise malformed(f"{key!r} has {len(values)} entries where {count} are needed")
+    return tuple(values)
+
+
+def _nested(document: Any, key: str, height: int, width: int | None, *allowed: type) -> tuple[Any, ...]:
+    return tuple(_listed({key: row}, key, width, *allowed) for row in _listed(document, key, height, list))
+
+
+def witness_from_json(document: Document) -> Witness:
+    """Checks its form only."""
+    if "shape" in document:
+        return tree_from_json(document)
+    concepts = _listed(document, "concepts", None, str)
+    if "sets" in document:
+        return ConceptSets(concepts, _nested(document, "sets", len(concepts), None, str))
+    instances = _listed(document, "instances", None, str)
+    return ShatteredSet(
+        instances, concepts, _nested(document, "rows", len(concepts), len(instances), *_LABEL_TYPES)
+    )
+
+
+def tree_from_json(document: Document) -> Tree:
+    shape = _listed(document, "shape", None, int)
+    if any(size < 1 for size in shape) or sum(shape) > MAX_TREE_FORKS_PER_PATH:
+        raise malformed(f"block sizes must be positive and add up to at most {MAX_TREE_FORKS_PER_PATH}")
+    leaves = 1 << sum(shape)
+    instances = _listed(document, "instances", position_count(shape), str)
+    labels = _listed(document, "labels", 2 * leaves - 2, *_LABEL_TYPES)
+    concepts = _listed(document, "concepts", leaves, str)
+    indifferent = "indifferent" in document and field(document, "indifferent", bool)
+    order = _listed(document, "order", None, str) if "order" in document else None
+    rows = None
+    if indifferent or order is not None:
+        rows = _nested(document, "rows", leaves, len(instances if order is None else order), *_LABEL_TYPES)
+    return Tree(shape, instances, labels, concepts, indifferent, order, rows)
+
+
+def tree_kind(shape: Shape, indifferent: bool, has_order: bool) -> Any:
+    """The dimension of which such a tree is a witness, of size len(shape)."""
+    blocks = f"shape:{','.join(map(str, shape))}" if max(shape, default=1) > 1 else "littlestone"
+    return kind_named("branching" if has_order else "indifferent-" * indifferent + blocks)
 
 
 def build_tree(
-    H: Labelling,
+    H: Any,
     shape: Shape,
     instances: Sequence[str],
     concepts: Sequence[str],
@@ -110,22 +155,5 @@ def build_tree(
     order: Sequence[str] | None = None,
 ) -> Tree:
     """The tree with these instances and leaves, its labels read off the class. It is not yet checked."""
-    positions, levels = fork_positions(shape), sum(shape)
-    vertices = range(2, 2 << levels)
-    labels = H.labels_at(
-        [concepts[leaves_below(vertex, levels).start] for vertex in vertices],
-        [instances[positions[vertex >> 1]] for vertex in vertices],
-    )
-    rows = (
-        _rows(H, concepts, order)
-        if order is not None
-        else _rows(H, concepts, instances)
-        if indifferent
-        else None
-    )
-    ordered = None if order is None else tuple(order)
-    return Tree(shape, tuple(instances), _defined(labels), tuple(concepts), indifferent, ordered, rows)
-
-
-def build_set(H: Labelling, instances: Sequence[str], concepts: Sequence[str]) -> ShatteredSet:
-    return ShatteredSet(tuple(instances), tuple(concepts), _rows(H, concepts, instances))
+    kind = tree_kind(shape, indifferent, order is not None)
+    return tree_from_json(kind.witness(H, len(shape), instances, concepts, order))

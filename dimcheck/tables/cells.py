@@ -5,6 +5,7 @@ A cell holds a code: the position of its label in its column's list of labels, o
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -84,9 +85,6 @@ class DenseCells:
 
     def take_rows(self, rows: Ints) -> DenseCells:
         return DenseCells(self.codes[rows])
-
-    def canonical_bytes(self) -> list[bytes]:
-        return [b"dense", self.codes.astype(self.codes.dtype.newbyteorder("<")).tobytes()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,8 +167,10 @@ class SparseCells:
         members = self.members[concatenated_ranges(self.starts[rows], lengths)]
         return SparseCells(np.concatenate([[0], np.cumsum(lengths)]), members, self.width)
 
-    def canonical_bytes(self) -> list[bytes]:
-        return [b"sparse", self.starts.astype("<i8").tobytes(), self.members.astype("<i4").tobytes()]
+    @property
+    def digest(self) -> str:
+        ones = self.starts.astype("<i8").tobytes() + self.members.astype("<i4").tobytes()
+        return f"sha256:{hashlib.sha256(f'ones {self.shape}'.encode() + ones).hexdigest()}"
 
 
 Cells = DenseCells | SparseCells

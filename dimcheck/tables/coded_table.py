@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -13,7 +12,8 @@ import numpy as np
 
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.model.exact import Label
+from dimcheck.limits import MAX_BUNDLED_CELLS
+from dimcheck.model.table import Label, Table
 from dimcheck.tables.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells, distinct_rows, refuse_width
 from dimcheck.tables.labels import code_type
 
@@ -28,7 +28,7 @@ class Parts(NamedTuple):
     reading: Mapping[str, Any] | None = None
 
 
-class CodedTable:
+class CodedTable(Table):
     """A non-empty table of codes with distinct rows, the labels of its codes, and its names."""
 
     cells: Cells
@@ -81,14 +81,14 @@ class CodedTable:
         return self._first_equal == np.arange(len(self._first_equal))
 
     @cached_property
-    def concepts(self) -> tuple[str, ...]:
+    def concepts(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(compress(self._given_names, self._is_first.tobytes()))
 
     def __len__(self) -> int:
         return self.cells.shape[0]
 
-    @property
-    def codes(self) -> Ints:
+    @cached_property
+    def codes(self) -> Ints:  # type: ignore[override]
         """The whole table of codes. A large sparse class refuses; use `cells.at` or `cells.columns`."""
         return self.cells.codes
 
@@ -97,21 +97,24 @@ class CodedTable:
         """The most labels that any one column has."""
         return max(map(len, self.labels))
 
-    @property
+    @cached_property
     def is_binary(self) -> bool:
         return self.label_count <= 2
 
     @cached_property
     def undefined_cells(self) -> int:
-        return 0 if isinstance(self.cells, SparseCells) else int(np.count_nonzero(self.codes == UNDEFINED))
+        return 0 if isinstance(self.cells, SparseCells) else super().undefined_cells
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256 of the codes. Names and labels are left out: witnesses state those they rely on."""
-        digest = hashlib.sha256("{} {} ".format(*self.cells.shape).encode())
-        for part in self.cells.canonical_bytes():
-            digest.update(part)
-        return f"sha256:{digest.hexdigest()}"
+        """A sparse class has the hash of its full table, unless that is too large to write out."""
+        if not isinstance(cells := self.cells, SparseCells):
+            return super().digest
+        if len(self) * cells.width > MAX_BUNDLED_CELLS:
+            return cells.digest
+        codes = cells.columns(np.arange(cells.width))
+        labels = [tuple(range(low, high + 1)) for low, high in zip(codes.min(axis=0), codes.max(axis=0))]
+        return Table(codes - codes.min(axis=0), labels, self.instances, ()).digest
 
     def summary(self) -> dict[str, Any]:
         """How the class was read."""
@@ -125,11 +128,7 @@ class CodedTable:
         }
 
     @cached_property
-    def column_of(self) -> Mapping[str, int]:
-        return {name: column for column, name in enumerate(self.instances)}
-
-    @cached_property
-    def row_of(self) -> Mapping[str, int]:
+    def row_of(self) -> dict[str, int]:
         """The row of each concept's name, the names of repeated rows included."""
         return dict(zip(self._given_names, (np.cumsum(self._is_first) - 1)[self._first_equal].tolist()))
 
@@ -147,11 +146,8 @@ class CodedTable:
         column = self.instance_index(instance)
         return self.decode(column, int(self.cells.at(self.concept_index(concept), column)))
 
-    def labels_at(self, concepts: Sequence[str], instances: Sequence[str]) -> list[Label | None]:
-        """The label of the i-th concept at the i-th instance, by name. An unknown name is a KeyError."""
-        columns = [self.column_of[name] for name in instances]
-        codes = self.cells.at([self.row_of[name] for name in concepts], columns).tolist()
-        return [None if code < 0 else self.labels[column][code] for column, code in zip(columns, codes)]
+    def codes_at(self, rows: list[int], columns: list[int]) -> Ints:
+        return self.cells.at(rows, columns)
 
     def rows(self) -> list[tuple[Label | None, ...]]:
         return [tuple(self.decode(x, code) for x, code in enumerate(row)) for row in self.codes.tolist()]

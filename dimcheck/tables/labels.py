@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
-from dimcheck.model.exact import Label, decimal_in, exact_value, is_long_decimal, respellings
+from dimcheck.model.exact import Label, decimal_in, exact_value, respellings
 from dimcheck.tables.cells import UNDEFINED, DenseCells, Ints, refuse_width, row_blocks
 
 Encoded = tuple[Ints, list[tuple[Label, ...]]]
@@ -54,14 +54,10 @@ def code_type(label_count: int) -> np.dtype[Any]:
 
 
 def in_order(values: Iterable[Label | None]) -> list[Label]:
-    """The different labels: decimals in order, then text."""
+    """The different labels: numbers in order, then text."""
     distinct = set(values)
     numbers: list[Any] = [y for y in distinct if isinstance(y, int | float)]
-    texts = sorted(y for y in distinct if isinstance(y, str))
-    if long := set(filter(is_long_decimal, texts)):
-        ordered: list[Any] = sorted([*numbers, *long], key=lambda y: exact_value(y) or 0)
-        return ordered + [y for y in texts if y not in long]
-    return [*sorted(numbers), *texts]
+    return [*sorted(numbers), *sorted(y for y in distinct if isinstance(y, str))]
 
 
 def encode_indexed(table: NDArray[Any], values: Sequence[Label | None]) -> Encoded:

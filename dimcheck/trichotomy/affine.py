@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 
-from dimcheck.checker.patterns import Counterexample, check_hint
-from dimcheck.checker.rules import Evidence
+from dimcheck.checker.hints import Counterexample, check_hint
+from dimcheck.checker.rates import Evidence
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import InputError, Rejected
 from dimcheck.model.formulas.formula import Formula, Step

@@ -9,11 +9,11 @@ import math
 from dataclasses import dataclass
 from itertools import count
 
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.relations import sauer_bound
 from dimcheck.runtime.deadline import time_left, time_share
 from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.structures.answers import Bounded
-from dimcheck.structures.bounds import sauer_bound
-from dimcheck.structures.kinds import KINDS, mistakes_kind
 from dimcheck.structures.witness import Tree
 
 _MOST_ROUNDS_SHOWN = 1023
@@ -58,7 +58,7 @@ def _rounds_for(tree: Tree, mistakes: int) -> int:
 
 def mistake_curve(ledger: Ledger) -> tuple[Point, ...]:
     """M(1), M(2), ... up to the number of instances, from the ledger's bounds on `lcl` and `branching`."""
-    lcl, branching = ledger.result(KINDS["lcl"]), ledger.result(KINDS["branching"])
+    lcl, branching = ledger.result(kind_named("lcl")), ledger.result(kind_named("branching"))
     assert lcl.upper is not None and branching.upper is not None and isinstance(branching.witness, Tree)
     width, steps = len(ledger.H.instances), []
     for mistakes in range(1, branching.upper + 1):
@@ -90,7 +90,7 @@ def _narrow(ledger: Ledger, step: _Step, width: int, from_above: bool) -> None:
     """Witnesses come easily from above, and refutations from below."""
     while time_left() and step.earliest < (step.latest or width + 1):
         rounds = (step.latest or width + 1) - 1 if from_above else step.earliest
-        kind = mistakes_kind(rounds)
+        kind = kind_named(f"mistakes:{rounds}")
         ledger.pursue([Goal(kind, step.mistakes)])
         result = ledger.result(kind)
         reached = result.settles(at_least=step.mistakes)

@@ -7,12 +7,12 @@ from fractions import Fraction
 from itertools import product
 
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.dimensions.shape import Shape, position_count
+from dimcheck.dimensions.trees import Trees
 from dimcheck.model.exact import Label
 from dimcheck.model.formulas.formula import OPERATIONS, Formula, Value
 from dimcheck.model.formulas.hints import Hint
 from dimcheck.model.formulas.space import Space
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import Shape, position_count
 from dimcheck.structures.witness import Tree, build_tree
 
 Path = Sequence[int]
@@ -79,11 +79,11 @@ class Embedding:
     def _fraction(self, name: str, numerator: int) -> dict[str, Value]:
         return {name: Fraction(numerator, 2 << self._levels), "p": numerator, "q": 2 << self._levels}
 
-    def tree(self, kind: Kind) -> Tree:
+    def tree(self, kind: Trees) -> Tree:
         """The whole tree, as a witness of this kind. It is not yet checked."""
         instances = [self.instance(position) for position in range(self.size)]
         concepts = [self.concept(path) for path in product((0, 1), repeat=self._levels)]
-        order = instances if kind.family == "branching" else None
+        order = instances if kind.has_order else None
         return build_tree(self._H, self.shape, instances, concepts, indifferent=kind.indifferent, order=order)
 
 

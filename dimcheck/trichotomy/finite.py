@@ -6,13 +6,15 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.errors import InternalFault
 from dimcheck.runtime.deadline import time_limit, time_share, why_stopped
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.ledger import Goal, Ledger
-from dimcheck.structures.certificate import RATE_KINDS, Certificate
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.claim import UNRECORDED, Claim
-from dimcheck.structures.kinds import KINDS, TREE_KINDS
 from dimcheck.structures.result import Result
 from dimcheck.trichotomy.curve import Point, mistake_curve
 from dimcheck.trichotomy.reasons import learnability, without_look_ahead
@@ -56,7 +58,7 @@ class FiniteClassification(Classification):
 
 
 def classify_finite(H: ConceptClass, settings: Settings) -> FiniteClassification:
-    ledger, kinds = Ledger(H, settings), [KINDS[name] for name in (*TREE_KINDS, "branching")]
+    ledger, kinds = Ledger(H, settings), [kind_named(name) for name in (*TREE_KINDS, "branching")]
     fault: InternalFault | None = None
     try:
         with time_share(_DEPTHS_SHARE):

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from dimcheck.checker.rules import RULES, conclusions
-from dimcheck.checker.symbolic import check_kind, related_bound
+from dimcheck.checker.rates import RULES
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.dimensions.shape import position_count
+from dimcheck.dimensions.shapes import Shaped
 from dimcheck.errors import InputError, Undecided
+from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import grace, time_left, time_share
-from dimcheck.solvers.engine import Settings
 from dimcheck.solvers.ledger import Goal, Ledger
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import leaf_count, position_count
-from dimcheck.structures.witness import build_tree
 from dimcheck.trichotomy.embedding import Embedding
-from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, TURN_GROWTH, Attempt, Prover
+from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, TURN_GROWTH, Attempt, Prover, claims_from
 
 _SAMPLE_DEPTH = 2
 _MOST_SAMPLE_CELLS = 70_000
@@ -32,24 +32,15 @@ class SymbolicLedger(Ledger):
     def __init__(self, H: SymbolicClass, settings: Settings, verified: Iterable[Claim] = ()) -> None:
         if settings.backend not in ("auto", "smt"):
             raise InputError(f"a symbolic class has no back end {settings.backend!r}; use auto or smt")
-        labelling: Any = H  # The base class asks no more of it than the SMT back end and the checker do.
-        super().__init__(labelling, replace(settings, backend="smt"), verified)
+        super().__init__(H, replace(settings, backend="smt"), verified)
         self._class, self._prover = H, Prover(H)
         self._turns: dict[str, float] = {}
 
     def pursue(self, goals: Sequence[Goal]) -> None:
         for goal in goals:
-            check_kind(self._class, goal.kind)
+            goal.kind.check_class(self._class)
         super().pursue(goals)
         self.death = self.death or self._prover.death
-
-    def _opening_claims(self, kind: Kind) -> list[Claim]:
-        H = self._class
-        check_kind(H, kind)
-        order = () if kind.family == "branching" else None
-        stump = build_tree(H, (), [], [H.some_concept], indifferent=kind.indifferent, order=order)
-        shape_ends = [] if kind.deepest is None else [Claim(kind.name, "at_most", kind.deepest, "counting")]
-        return [Claim.found(kind.name, stump), *shape_ends]
 
     def _climb(self, goal: Goal) -> None:
         """Neither climbing nor the search for a pattern need end, so they take turns."""
@@ -68,46 +59,35 @@ class SymbolicLedger(Ledger):
                 self._use_patterns(goal)
             self._turns[kind.name] = seconds * TURN_GROWTH if time_left() else seconds
 
-    def _could_settle(self, kind: Kind, attempt: Attempt) -> bool:
+    def _could_settle(self, kind: Dimension, attempt: Attempt) -> bool:
         name = _unbounded_with(kind)
         if any(name in RULES[evidence["rule"]].infinite for evidence in self._prover.proved):
             return False
-        return name in RULES[attempt.rule].infinite and self.result(kind).upper == kind.deepest
+        return name in RULES[attempt.rule].infinite and self.result(kind).upper in (None, kind.largest)
 
     def _use_patterns(self, goal: Goal) -> None:
         """Records an infinite depth, and a finite tree from the pattern for the reader to look at."""
-        kind = goal.kind
+        kind: Any = goal.kind
+        is_bounded = kind.largest < math.inf
         for evidence in self._prover.proved:
             if _unbounded_with(kind) not in RULES[evidence["rule"]].infinite:
                 continue
-            self.claims += [claim for claim in conclusions(evidence) if claim.kind == kind.name]
-            if kind.deepest is None and self.result(kind).upper is not None:
+            self.claims += [claim for claim in claims_from(evidence) if claim.kind == kind.name]
+            if not is_bounded and self.result(kind).upper is not None:
                 raise self._contradiction(f"{kind.name} is bounded, and rule {evidence['rule']} denies it")
             self.on_progress()
-            hint, depth = self._class.hint(evidence["hint"]), goal.threshold or kind.deepest or _SAMPLE_DEPTH
-            shape = kind.shape(min(depth, _MOST_SAMPLE_CELLS.bit_length()))
-            if leaf_count(shape) * position_count(shape) <= _MOST_SAMPLE_CELLS:
+            depth = goal.threshold or (kind.largest if is_bounded else _SAMPLE_DEPTH)
+            depth = min(depth, kind.largest, _MOST_SAMPLE_CELLS.bit_length())
+            hint, shape = self._class.hint(evidence["hint"]), kind.shape(depth)
+            if 2 ** sum(shape) * position_count(shape) <= _MOST_SAMPLE_CELLS:
                 with suppress(Undecided), grace(0.2):
-                    self._record(kind, Claim.found(kind.name, Embedding(self._class, hint, shape).tree(kind)))
-            if kind.deepest is None:
+                    self._record(Claim.found(kind, depth, Embedding(self._class, hint, shape).tree(kind)))
+            if not is_bounded:
                 return
 
-    def _apply_relations(self) -> None:
-        changed = True
-        while changed:
-            changed = False
-            for kind in self._kinds.values():
-                for source in self._kinds:
-                    implied, own = related_bound(kind, source, self.claims), self.result(kind).upper
-                    if implied is not None and (own is None or implied < own):
-                        self.claims.append(
-                            Claim(kind.name, "at_most", implied, "relation", None, {"from": source})
-                        )
-                        changed = True
 
-
-def _unbounded_with(kind: Kind) -> str:
+def _unbounded_with(kind: Any) -> str:
     """A kind with no bound on its depth only if this one's is as large as can be."""
-    if kind.deepest is None:
-        return kind.name
-    return "lcl" if max(kind.shape(kind.deepest)) > 1 else "littlestone"
+    if not isinstance(kind, Shaped):
+        return str(kind.name)
+    return "lcl" if max(kind.blocks) > 1 else "littlestone"

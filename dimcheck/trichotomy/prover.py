@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
-from dimcheck.checker.rules import RULES, Evidence, check_rule, conclusions
+from dimcheck.checker.rates import RULES, Evidence, check_rule, conclusions
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.dimensions.rates import RATES
 from dimcheck.errors import EngineDied, InternalFault, OutOfTime, Rejected, Undecided
 from dimcheck.runtime.deadline import time_left, time_share, why_stopped
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
-from dimcheck.structures.claim import RATES
+from dimcheck.structures.claim import Claim
 from dimcheck.trichotomy.affine import AffineSearch, outweighing
 from dimcheck.trichotomy.result import Rate
 
@@ -32,6 +33,10 @@ class Attempt:
     ladder: str
     """The attempts on a ladder get harder, and only the first few that are open get time."""
     is_hint: bool = False
+
+
+def claims_from(evidence: Evidence) -> list[Claim]:
+    return [Claim(*bound, "rule", None, evidence) for bound in conclusions(evidence)]
 
 
 def attempts(H: SymbolicClass) -> Iterator[Attempt]:
@@ -90,7 +95,7 @@ class Prover:
 
     def bounds(self, setting: str) -> tuple[str, str]:
         """The least and the greatest rate that is still possible."""
-        rate = Rate.from_claims(setting, [c for evidence in self.proved for c in conclusions(evidence)])
+        rate = Rate.from_claims(setting, [c for evidence in self.proved for c in claims_from(evidence)])
         if not rate.possible:
             letters = ", ".join(evidence["rule"] for evidence in self.proved)
             raise InternalFault(f"the rules {letters} contradict each other on the {setting} rate")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dimcheck.checker.rules import RULES, Evidence
+from dimcheck.checker.rates import RULES, Evidence
 
 _CONDITIONS = {
     "A": "there is no {kind} tree of depth {depth}",

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from dimcheck.dimensions.rates import RATES
 from dimcheck.errors import InternalFault, Undecided
 from dimcheck.structures.answers import Answer, Bounded
 from dimcheck.structures.certificate import Certificate
-from dimcheck.structures.claim import RATES, Claim
+from dimcheck.structures.claim import Claim
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dimcheck.checker.rules import RULES, Evidence, conclusions
+from dimcheck.checker.rates import RULES, Evidence
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.errors import InternalFault
 from dimcheck.runtime.deadline import time_left, why_stopped
-from dimcheck.structures.certificate import RATE_KINDS, Certificate
+from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.claim import Claim
-from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, Prover
+from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, Prover, claims_from
 from dimcheck.trichotomy.reasons import learnability, reason, without_look_ahead
 from dimcheck.trichotomy.result import Classification, Rate
 
@@ -74,7 +75,7 @@ def _claims(proved: Sequence[Evidence]) -> tuple[Claim, ...]:
     claims = [
         claim
         for evidence in sorted(proved, key=lambda evidence: evidence["rule"] != "K")
-        for claim in conclusions(evidence)
+        for claim in claims_from(evidence)
         if claim.kind in RATE_KINDS or (evidence["rule"], claim.kind) == ("K", "lcll")
     ]
     return tuple(claims or [Claim(setting, "at_most", "linear", "counting") for setting in RATE_KINDS])

@@ -6,17 +6,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
-from dimcheck.checker.rules import RULES
-from dimcheck.checker.witnesses import check_tree
+from dimcheck.checker.rates import RULES
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, InternalFault, Rejected, Undecided
 from dimcheck.model.exact import Label
 from dimcheck.model.formulas.hints import Hint
 from dimcheck.runtime.deadline import time_share
-from dimcheck.solvers.engine import Settings
+from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.smt import decide
-from dimcheck.structures.kinds import KINDS
+from dimcheck.structures.claim import check_tree
 from dimcheck.structures.witness import Tree, build_tree
 from dimcheck.trichotomy.embedding import Embedding, Path, is_cube
 from dimcheck.trichotomy.prover import Attempt, Prover
@@ -76,7 +76,7 @@ def unrolled_tree(H: SymbolicClass, rounds: int) -> Tree:
         if is_cube(hint)
         else (2**MOST_THRESHOLD_FORKS - 1, "indifferent-littlestone")
     )
-    return _checked(H, _embedding(H, hint, min(rounds, most)).tree(KINDS[kind]))
+    return _checked(H, _embedding(H, hint, min(rounds, most)).tree(kind_named(kind)))
 
 
 def _embedding(H: SymbolicClass, hint: Hint, rounds: int) -> Embedding:
@@ -102,7 +102,7 @@ def _strongest_pattern(H: SymbolicClass, rounds: int) -> Hint | None:
 
 def _found_tree(H: SymbolicClass, rounds: int) -> Tree:
     best = build_tree(H, (), [], [H.some_concept], order=())
-    for kind in (KINDS["lcl"], KINDS["branching"]):
+    for kind in (kind_named("lcl"), kind_named("branching")):
         with suppress(Undecided), time_share(1 / 3, _SEARCH_SECONDS):
             while best.levels < rounds:
                 tree = decide(H, kind, best.levels + 1, Settings("smt")).witness

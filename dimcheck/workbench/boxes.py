@@ -14,8 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import leaf_count, position_count
+from dimcheck.dimensions.shape import position_count
+from dimcheck.model.dimension import Dimension
 from dimcheck.workbench.conditions import Condition
 
 
@@ -23,12 +23,12 @@ from dimcheck.workbench.conditions import Condition
 class Box:
     """The classes that have each `required` witness and no `forbidden` one, given by kind and depth."""
 
-    required: tuple[tuple[Kind, int], ...]
-    forbidden: tuple[tuple[Kind, int], ...]
+    required: tuple[tuple[Dimension, int], ...]
+    forbidden: tuple[tuple[Dimension, int], ...]
 
     @property
     def fewest_concepts(self) -> int:
-        return max((leaf_count(kind.shape(depth)) for kind, depth in self.required), default=1)
+        return max((2 ** sum(kind.shape(depth)) for kind, depth in self.required), default=1)
 
     @property
     def most_instances(self) -> int:
@@ -37,7 +37,7 @@ class Box:
 
     def witness_rows(self, labels: int) -> int:
         """How many concepts the required witnesses can use between them."""
-        sizes = (labels**d if kind.name == "ds" else leaf_count(kind.shape(d)) for kind, d in self.required)
+        sizes = (labels**d if kind.name == "ds" else 2 ** sum(kind.shape(d)) for kind, d in self.required)
         return max(1, sum(sizes))
 
 
@@ -67,7 +67,7 @@ def covering_boxes(condition: Condition, instances: int) -> list[Box]:
     return sorted(boxes, key=lambda box: box.witness_rows(2))
 
 
-def _depths_that_fit(kind: Kind, instances: int) -> int:
+def _depths_that_fit(kind: Dimension, instances: int) -> int:
     """How many depths, from 0 on, have witnesses that need no more instances than these."""
     needs = position_count if kind.indifferent else sum
     return sum(needs(kind.shape(depth)) <= instances for depth in range((kind.deepest or instances) + 1))

@@ -24,8 +24,8 @@ from itertools import combinations, pairwise, permutations, product
 from pysat.card import CardEnc, EncType
 
 from dimcheck.clock import check_time
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import leaf_count, leaves_below, nodes
+from dimcheck.dimensions.shape import leaf_count, leaves_below, nodes
+from dimcheck.model.dimension import Dimension
 from dimcheck.structures.witness import Witness
 from dimcheck.workbench.boxes import Box
 from dimcheck.workbench.demands import (
@@ -80,7 +80,7 @@ class Candidates:
                 concepts.setdefault(labels, r)
         return concepts
 
-    def forbid(self, kind: Kind, witness: Witness) -> None:
+    def forbid(self, kind: Dimension, witness: Witness) -> None:
         """Rules out a witness whose concepts and instances are named by their numbers, in two ways.
 
         The same rows may not form it on any instances, and no rows may form it on the same instances.
@@ -172,9 +172,9 @@ class Candidates:
         self._add([counts, -self._present[r], *repeats])
         return counts
 
-    def _require(self, kind: Kind, depth: int) -> None:
+    def _require(self, kind: Dimension, depth: int) -> None:
         shape = kind.shape(depth)
-        rows, asks = self._block([self._true] * leaf_count(shape)), []
+        rows, asks = self._block([self._true] * 2 ** sum(shape)), []
         for demand in demands_of_depth(kind, depth, rows):
             asks.append(self._position())
             for asked, literals in zip(asks[-1], self._literals(demand)):

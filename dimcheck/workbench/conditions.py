@@ -12,9 +12,10 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_FORMULA_NESTING
-from dimcheck.structures.kinds import Kind, kind_named
+from dimcheck.model.dimension import Dimension
 
 MAX_CONDITION_LENGTH = 1000
 _MAX_POWER_BITS = 4096
@@ -72,7 +73,7 @@ class Condition:
     """
 
     text: str
-    kinds: tuple[Kind, ...]
+    kinds: tuple[Dimension, ...]
     holds: Callable[[Depths], bool] = field(repr=False, compare=False)
 
     def __reduce__(self) -> tuple[Callable[[str], Condition], tuple[str]]:
@@ -88,7 +89,7 @@ def parse_condition(text: str) -> Condition:
     source = _LONE_EQUALS.sub("==", text)
     for typed, meant in _SPELLINGS.items():
         source = source.replace(typed, meant)
-    kinds: dict[str, Kind] = {}
+    kinds: dict[str, Dimension] = {}
 
     def as_identifier(match: re.Match[str]) -> str:
         if match[0].lower() in _KEYWORDS:
@@ -115,7 +116,7 @@ class _Reader:
     """Turns the allowed syntax into functions of the depths, and refuses the rest."""
 
     source: str
-    kinds: Mapping[str, Kind]
+    kinds: Mapping[str, Dimension]
 
     def refusal(self, node: ast.expr, problem: str) -> InputError:
         return InputError(f"in the condition, {ast.get_source_segment(self.source, node)!r} {problem}")

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from dimcheck.dimensions.shape import fork_positions, leaves_below
+from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import fork_positions, leaves_below
 from dimcheck.structures.witness import Row, ShatteredSet, Witness
 
 Pair = tuple[int, int]
@@ -30,7 +30,7 @@ def _demand(groups: Iterable[Sequence[int]], differ: Iterable[Pair]) -> Demand:
     return Demand(agree, frozenset((min(pair), max(pair)) for pair in differ))
 
 
-def demands_of_depth(kind: Kind, depth: int, concepts: Sequence[int]) -> list[Demand]:
+def demands_of_depth(kind: Dimension, depth: int, concepts: Sequence[int]) -> list[Demand]:
     """A demand for each position. For `branching` the order is left out, and `ds` has no fixed form."""
     if kind.family != "set":
         return _tree_demands(fork_positions(kind.shape(depth)), kind.indifferent, concepts)
@@ -45,7 +45,7 @@ def demands_of_depth(kind: Kind, depth: int, concepts: Sequence[int]) -> list[De
     return demands
 
 
-def demands_of_witness(kind: Kind, witness: Witness, concepts: Sequence[int]) -> list[Demand]:
+def demands_of_witness(kind: Dimension, witness: Witness, concepts: Sequence[int]) -> list[Demand]:
     """The demands that this witness meets, with `concepts` standing for its own."""
     if isinstance(witness, ShatteredSet):
         if kind.name == "ds":

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.shape import fork_positions
 from dimcheck.errors import InputError
-from dimcheck.structures.fields import field, items
-from dimcheck.structures.kinds import kind_named
-from dimcheck.structures.shape import fork_positions, leaf_count
-from dimcheck.structures.witness import Tree
-from dimcheck.structures.witness_json import witness_from_json
+from dimcheck.model.fields import field, items
+from dimcheck.structures.witness import Tree, witness_from_json
 from dimcheck.workbench.drafts import Draft
 
 
@@ -43,7 +42,7 @@ def draft_from_json(document: Mapping[str, Any]) -> Draft:
     }
     tree = witness_from_json(skeleton)
     assert isinstance(tree, Tree)
-    concepts: tuple[str | int | None, ...] = (None,) * leaf_count(tree.shape)
+    concepts: tuple[str | int | None, ...] = (None,) * 2 ** sum(tree.shape)
     if document.get("concepts"):
         concepts = items(document, "concepts", str, int, type(None), count=len(concepts))
     return Draft(

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from dimcheck.dimensions.shape import Shape, fork_positions
+from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.shape import Shape, fork_positions
 from dimcheck.structures.witness import Tree
 
 
 @dataclass(frozen=True)
 class Draft:
-    """A complete binary tree, numbered as in `structures.shape`. Its leaves may lack concepts."""
+    """A complete binary tree, numbered as in `dimensions.shape`. Its leaves may lack concepts."""
 
     shape: Shape
     """The blocks as they were written."""
@@ -20,7 +20,7 @@ class Draft:
     """The instance at each fork, from fork 1 on."""
     labels: tuple[Label, ...]
     concepts: tuple[str | None, ...]
-    kind: Kind | None = None
+    kind: Dimension | None = None
     indifferent: bool = False
     order: tuple[str, ...] | None = None
 
@@ -36,7 +36,7 @@ class Draft:
     def fits(self, shape: Shape) -> bool:
         return sum(shape) == sum(self.shape) and self.clash(shape) is None
 
-    def shape_for(self, kind: Kind) -> Shape | None:
+    def shape_for(self, kind: Dimension) -> Shape | None:
         """The kind's shape that has as many forks on a path as this tree."""
         levels = sum(self.shape)
         return next((s for s in map(kind.shape, range(levels + 1)) if sum(s) == levels), None)

@@ -9,16 +9,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from dimcheck.checker.witnesses import check_tree, check_witness, describe_path
+from dimcheck.structures.claim import check
+from dimcheck.solvers.choice import TREE_KINDS
+from dimcheck.workbench.leaves import describe_path
 from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, Rejected
 from dimcheck.formats.cell_text import cell_label, tidy
+from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
-from dimcheck.structures.claim import Claim
-from dimcheck.structures.fields import field
-from dimcheck.structures.kinds import KINDS, Kind, kind_named, shape_kind
-from dimcheck.structures.witness import Tree, Witness, build_tree
-from dimcheck.structures.witness_json import witness_from_json
+from dimcheck.model.fields import field
+from dimcheck.structures.claim import Claim, check_tree
+from dimcheck.structures.witness import Tree, Witness, build_tree, witness_from_json
 from dimcheck.workbench.draft_json import draft_from_json, witness_documents
 from dimcheck.workbench.drafts import Draft
 from dimcheck.workbench.leaves import SettledLeaves, check_no_instance_repeats, followers
@@ -68,8 +70,8 @@ def claims_of(H: ConceptClass | SymbolicClass, parsed: Draft | Any) -> tuple[Cla
     for entry in witness_documents(parsed):
         if "rows" in entry and "shape" not in entry:  # A shattered set has nothing to fill in.
             kind, witness = kind_named(field(entry, "kind", str)), witness_from_json(entry)
-            check_witness(H, kind, witness)
-            claims.append(Claim.found(kind.name, witness))
+            claims.append(Claim.found(kind, witness.depth, witness))
+            check(H, claims[-1:])
         else:
             claims += _claims(H, draft_from_json(entry))
     return tuple(claims)
@@ -88,7 +90,7 @@ def sketches(parsed: Draft | Any) -> list[tuple[str | None, Witness]]:
     ]
 
 
-def _tabulated(H: SymbolicClass, draft: Draft, kind: Kind) -> tuple[ConceptClass, Draft]:
+def _tabulated(H: SymbolicClass, draft: Draft, kind: Dimension) -> tuple[ConceptClass, Draft]:
     """The class on the tree's instances, or enough of it; and the tree in the table's names."""
     from dimcheck.model.formulas.space import label_value
     from dimcheck.workbench.solved_leaves import solved_leaves
@@ -123,7 +125,7 @@ def _tabulated(H: SymbolicClass, draft: Draft, kind: Kind) -> tuple[ConceptClass
 def _claims(source: ConceptClass | SymbolicClass, draft: Draft) -> list[Claim]:
     subject = _subject(draft)
     H, draft = (source, draft) if isinstance(source, ConceptClass) else _tabulated(source, draft, subject)
-    subject.check_labels(lambda: source.is_binary)
+    subject.check_class(source)
     draft = _in_the_names_of(H, draft)
     opened = draft.as_tree((1,) * sum(draft.shape))
     options = followers(H, opened)
@@ -132,7 +134,7 @@ def _claims(source: ConceptClass | SymbolicClass, draft: Draft) -> list[Claim]:
             options[leaf] = [H.row_of[concept]]
     check_tree(H, replace(opened, concepts=_leaf_names(H, draft, [rows[0] for rows in options])))
     proved = _claim(H, draft, subject, options)
-    others = [kind for kind in KINDS.values() if kind.family == "tree" and kind != subject]
+    others = [kind_named(name) for name in (*TREE_KINDS, "vc") if name != subject.name]
     claims = []
     for kind in others:
         if kind.name != "vc" or (H is source and H.is_binary):
@@ -141,28 +143,32 @@ def _claims(source: ConceptClass | SymbolicClass, draft: Draft) -> list[Claim]:
     return [*claims, proved]
 
 
-def _subject(draft: Draft) -> Kind:
+def _subject(draft: Draft) -> Dimension:
     kind = draft.kind
     if kind is None and draft.order is not None:
-        kind = KINDS["branching"]
+        kind = kind_named("branching")
     elif kind is None:
-        spelt = (k for k in KINDS.values() if k.indifferent == draft.indifferent and k.family == "tree")
+        spelt = (k for k in map(kind_named, TREE_KINDS) if k.indifferent == draft.indifferent)
         blocks = draft.blocks
         kind = next((k for k in spelt if draft.shape_for(k) == blocks), None)
-        kind = kind or shape_kind(blocks, draft.indifferent)
-    elif draft.indifferent and not kind.indifferent and kind.family == "tree":
+        kind = kind or kind_named(f"{'indifferent-' * draft.indifferent}shape:{','.join(map(str, blocks))}")
+    elif draft.indifferent and hasattr(kind, "shape") and not kind.indifferent and not kind.has_order:
         name = f"indifferent-{kind.name}"
-        kind = KINDS.get(name) or shape_kind(draft.shape_for(kind) or kind.shape(1), indifferent=True)
-    if kind.family == "set":
+        kind = kind_named(
+            name
+            if name in TREE_KINDS
+            else f"indifferent-shape:{','.join(map(str, draft.shape_for(kind) or kind.shape(1)))}"
+        )
+    if not hasattr(kind, "shape"):
         raise InputError(f"a witness of {kind.name} is a set of instances, not a tree; use shatter")
-    if (kind.family == "branching") != (draft.order is not None) or (draft.order and draft.indifferent):
+    if (kind.has_order) != (draft.order is not None) or (draft.order and draft.indifferent):
         raise InputError("a branching tree, and no other, has a line such as 'order: x2, x0, x1'")
     return kind
 
 
-def _claim(H: ConceptClass, draft: Draft, kind: Kind, options: list[list[int]]) -> Claim:
+def _claim(H: ConceptClass, draft: Draft, kind: Dimension, options: list[list[int]]) -> Claim:
     tree = _regrouped(draft, kind)
-    order = _order(draft, tree) if kind.family == "branching" else None
+    order = _order(draft, tree) if kind.has_order else None
     if kind.indifferent or order is not None:
         try:
             if kind.indifferent:
@@ -175,8 +181,9 @@ def _claim(H: ConceptClass, draft: Draft, kind: Kind, options: list[list[int]]) 
         rows = [rows[0] for rows in options]
     concepts = _leaf_names(H, draft, rows)
     witness = build_tree(H, tree.shape, tree.instances, concepts, indifferent=kind.indifferent, order=order)
-    check_witness(H, kind, witness)
-    return Claim.found(kind.name, witness)
+    size = next(size for size in range(tree.levels + 1) if kind.shape(size) == tree.shape)
+    check(H, [claim := Claim.found(kind, size, witness)])
+    return claim
 
 
 def _order(draft: Draft, tree: Tree) -> tuple[str, ...] | None:
@@ -194,7 +201,7 @@ def _leaf_names(H: ConceptClass, draft: Draft, rows: list[int]) -> tuple[str, ..
     return tuple(H.concepts[row] if given is None else given for given, row in zip(draft.concepts, rows))
 
 
-def _regrouped(draft: Draft, kind: Kind) -> Tree:
+def _regrouped(draft: Draft, kind: Dimension) -> Tree:
     shape = draft.shape_for(kind)
     if shape is None:
         raise Rejected(f"no {kind.name} tree has {sum(draft.shape)} forks on each path, as this one does")

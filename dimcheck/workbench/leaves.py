@@ -7,13 +7,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from dimcheck.checker.witnesses import describe_path
 from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions.shape import fork_positions
 from dimcheck.errors import Rejected
-from dimcheck.structures.shape import fork_positions
 from dimcheck.structures.witness import Tree
+
+
+def describe_path(tree: Tree, vertex: int) -> str:
+    steps = [vertex >> up for up in reversed(range(vertex.bit_length() - 1))]
+    return ", ".join(f"{tree.instance_at(step >> 1)}={tree.label_into(step)}" for step in steps) or "the root"
 
 
 def followers(H: ConceptClass, tree: Tree) -> list[list[int]]:

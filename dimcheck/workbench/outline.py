@@ -14,10 +14,11 @@ import re
 from dataclasses import dataclass, field
 
 from dimcheck.clock import check_time
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
+from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
-from dimcheck.structures.kinds import Kind, kind_named
 from dimcheck.workbench.drafts import Draft
 
 _QUOTED = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in "\"'`")
@@ -67,7 +68,7 @@ def _label(text: str, quoted: bool) -> Label:
 class _Outline:
     def __init__(self) -> None:
         self.root = _Vertex(1)
-        self.kind: Kind | None = None
+        self.kind: Dimension | None = None
         self.indifferent = False
         self.order: tuple[str, ...] | None = None
         self.shape: tuple[int, ...] = ()

@@ -15,9 +15,9 @@ from pysat.solvers import Solver
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InternalFault, Undecided
-from dimcheck.solvers.engine import Settings
+from dimcheck.model.dimension import Dimension
 from dimcheck.solvers.ledger import Goal, Ledger
-from dimcheck.structures.kinds import Kind
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.result import Result
 from dimcheck.workbench.boxes import Box
 from dimcheck.workbench.candidates import Candidates
@@ -86,7 +86,7 @@ def _solve_a_little(solver: Any) -> bool | None:
     return satisfiable
 
 
-def _settle(H: ConceptClass, kind: Kind, threshold: int | None = None) -> Result:
+def _settle(H: ConceptClass, kind: Dimension, threshold: int | None = None) -> Result:
     """The exact depth or, with a threshold, enough to tell whether the depth reaches it."""
     ledger = Ledger(H, Settings())
     ledger.pursue([Goal(kind, threshold)])

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dimcheck.checker.witnesses import describe_path
+from dimcheck.workbench.leaves import describe_path
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.dimensions.shape import leaves_below
 from dimcheck.errors import Rejected
 from dimcheck.model.formulas.smt_terms import converted, literal
 from dimcheck.model.formulas.space import label_value
 from dimcheck.runtime.smt import call
 from dimcheck.solvers.smt import rational_model
-from dimcheck.structures.shape import leaves_below
 from dimcheck.structures.witness import Tree
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dimcheck.classes.catalogue import Entry, Value
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, InternalFault
 from dimcheck.structures.answers import Answer, Record
 from dimcheck.structures.claim import Claim
-from dimcheck.structures.kinds import kind_named
 from dimcheck.structures.result import Result
 
 _SIZES = ("concepts", "instances")

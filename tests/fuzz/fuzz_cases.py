@@ -7,8 +7,7 @@ import numpy as np
 
 import dimcheck
 from dimcheck.checker import block_cases, cases, order_cases, set_cases  # noqa: F401  (instrumented)
-from dimcheck.structures.fields import pack
-from dimcheck.structures.kinds import KINDS
+from dimcheck.structures.claim import pack
 
 ENTRIES = "intervals:n=5", "noise:m=20,n=4,labels=3,seed=1", "noise:m=24,n=5,seed=1,holes=0.15"
 NAMES = "littlestone", "lcl", "lcll", "indifferent-littlestone", "indifferent-lcll", "branching"

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import combinations
 from typing import Any, Self
 
 from ...clock import check_time
@@ -21,7 +22,7 @@ from .formula import Value
 from .hints import MAX_HINTS, Hint
 from .parser import parse_formula
 from .smt_terms import define
-from .space import Point, Space
+from .space import Point, Space, label_value
 
 _MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
 _KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint")
@@ -137,6 +138,14 @@ class FormulaClass:
         """The label of the i-th concept at the i-th instance. A name outside the class is a KeyError."""
         concept, instance = _Points(self.concept_space), _Points(self.instance_space)
         return [self._label(concept[h], instance[x]) for h, x in zip(concepts, instances)]
+
+    def are_different(self, instances: Sequence[str]) -> bool:
+        """One point has many names, such as x=1/2 and x=0.5."""
+        points = _Points(self.instance_space)
+        return all(one != other for one, other in combinations([points[x] for x in instances], 2))
+
+    def value_of(self, label: Label) -> Value:
+        return label_value(label)
 
     def _label(self, concept: Point, instance: Point) -> Label:
         check_time()

@@ -74,7 +74,7 @@ def pattern_named(name: str) -> Pattern:
 class Hint:
     """A formula for each of the class's variables, and the labels that stand for the bits 0 and 1.
 
-    Reading a hint checks only its form. `checker.patterns` checks all that it has to satisfy.
+    Reading a hint checks only its form. `checker.hints` checks all that it has to satisfy.
     """
 
     pattern: Pattern

@@ -10,7 +10,7 @@ import numpy as np
 from dimcheck.classes.cells import UNDEFINED, DenseCells
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
-from dimcheck.structures.shape import Shape, position_count
+from dimcheck.dimensions.shape import Shape, position_count
 from dimcheck.structures.witness import Tree, build_tree
 
 _Path = tuple[tuple[int, int], ...]

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 
 from dimcheck.classes.cells import UNDEFINED, Cells, Ints, SparseCells
 from dimcheck.clock import check_time
+from dimcheck.dimensions.shape import Shape, fork_positions, position_count
+from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import Undecided
 from dimcheck.solvers.accelerators.kernels import basics, frames, schedules
+from dimcheck.solvers.accelerators.reduction import least_minority
 from dimcheck.solvers.accelerators.tasks import Problem
-from dimcheck.structures.kinds import Kind
-from dimcheck.structures.reduction import least_minority
-from dimcheck.structures.shape import Shape, fork_positions, leaf_count, position_count
 
 _MOST_PLANE_WORDS = 2**25
 
@@ -94,7 +94,7 @@ class TreeLayout:
         self._memory = memory.joined()
 
     def problem(self, shape: Shape) -> Problem:
-        m = np.concatenate([self._memory, np.zeros(2 * leaf_count(shape), np.int64)])
+        m = np.concatenate([self._memory, np.zeros(2 * 2 ** sum(shape), np.int64)])
         m[basics.LEVELS], m[basics.WITNESS] = sum(shape), len(self._memory)
         m[frames.LEAST] = least_minority(shape) if m[frames.BINARY] else 1
         m[frames.BLOCKS + np.cumsum((0, *shape[:-1]))] = shape
@@ -119,17 +119,13 @@ def _rank_roles(rank: int, turns: int) -> tuple[Ints, Ints]:
     return ((2 << highest) - 1)[:, :, None], np.full((turns, 1), (1 << rank) - 1)
 
 
-def schedule_problem(codes: Ints, kind: Kind, depth: int) -> Problem:
+def schedule_problem(codes: Ints, kind: Trees, depth: int) -> Problem:
     shape, (height, width) = kind.shape(depth), codes.shape
-    turns = (
-        min(position_count(shape), kind.rounds or width)
-        if kind.family == "branching"
-        else position_count(shape)
-    )
-    cell_roles, shared_roles = _rank_roles(depth, turns) if kind.family == "branching" else _tree_roles(shape)
+    turns = int(min(position_count(shape), kind.largest, width)) if kind.has_order else position_count(shape)
+    cell_roles, shared_roles = _rank_roles(depth, turns) if kind.has_order else _tree_roles(shape)
     memory, labels = _Memory(schedules.HEADER_WORDS), int(codes.max(initial=0)) + 2
     header = memory.header
-    header[basics.LEVELS], header[schedules.BY_RANK] = sum(shape), kind.family == "branching"
+    header[basics.LEVELS], header[schedules.BY_RANK] = sum(shape), kind.has_order
     header[schedules.ROWS], header[schedules.COLUMNS], header[schedules.TURNS] = height, width, turns
     header[schedules.ROLE_WORDS], header[schedules.LABELS] = shared_roles.shape[1], labels
     header[schedules.CELL_ROLES], header[schedules.SHARED_ROLES] = (
@@ -139,7 +135,7 @@ def schedule_problem(codes: Ints, kind: Kind, depth: int) -> Problem:
     header[schedules.TALLY], header[schedules.USED] = memory.reserve(2 * labels), memory.reserve(width)
     header[schedules.SEQUENCE], header[basics.WITNESS] = (
         memory.reserve(turns),
-        memory.reserve(2 * leaf_count(shape)),
+        memory.reserve(2 * 2 ** sum(shape)),
     )
     table = np.ascontiguousarray(codes.T, np.int32).ravel()
     return Problem(

@@ -14,38 +14,47 @@ from numpy.typing import NDArray
 from dimcheck.checker.set_cases import VERSION
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
-from dimcheck.encodings.peeling import END_OF_CASES, Prospect
-from dimcheck.encodings.reductions import Reduction, reduce_to_vc
+from dimcheck.dimensions import kind_named
 from dimcheck.errors import Undecided
+from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import time_share
-from dimcheck.solvers import engine
-from dimcheck.solvers.accelerators.search import decide_quickly
-from dimcheck.solvers.engine import Settings
-from dimcheck.structures.bounds import counting_bound
-from dimcheck.structures.claim import UNRECORDED, Claim
-from dimcheck.structures.fields import pack
-from dimcheck.structures.kinds import KINDS, Kind
-from dimcheck.structures.witness import ShatteredSet, build_set
+from dimcheck.solvers import sat
+from dimcheck.solvers.accelerators import trees
+from dimcheck.solvers.accelerators.peeling import END_OF_CASES, Prospect
+from dimcheck.solvers.accelerators.reductions import Reduction, reduce_to_vc
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.claim import UNRECORDED, Claim, pack
+from dimcheck.structures.witness import ShatteredSet
 
 _CASES_BEFORE_RELATIONS = 500
 _LCL_SECONDS = 5.0
 _MANY_CELLS = 1 << 19
 
 
-def decide(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+def decide(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim:
+    if kind.name.startswith("fat"):
+        return sat.decide(H, kind, depth, settings)
     if H.is_binary:
         claim = _decide_lcl(H, depth, settings)
         if claim.witness is None:
             return _refuted_by(claim, kind, depth, "lcl")
-        return Claim.found(kind.name, cube_witness(H, claim.witness.instances, claim.witness.concepts))
+        return Claim.found(kind, depth, cube_witness(H, claim.witness.instances, claim.witness.concepts))
     if len(H) * len(H.instances) > _MANY_CELLS:
         # Depths well below the answer need only a few columns. A Natarajan cube is a pseudo-cube.
-        few = reduce_to_vc(H, KINDS["natarajan"] if kind.name == "ds" else kind, depth, 16 * depth)
+        few = reduce_to_vc(H, kind_named("natarajan") if kind.name == "ds" else kind, depth, 16 * depth)
         if witness := _look_for_cube(H, few, depth):
-            return Claim.found(kind.name, witness)
+            return Claim.found(kind, depth, witness)
     if kind.name == "ds":
         return _decide_ds(H, kind, depth, settings)
     return _decide_derived(H, kind, depth, settings)
+
+
+def build_set(H, instances, concepts):
+    return ShatteredSet(
+        tuple(instances),
+        tuple(concepts),
+        tuple(tuple(H.labels_at([h] * len(instances), instances)) for h in concepts),
+    )
 
 
 def cube_witness(H: ConceptClass, instances: Sequence[str], concepts: Sequence[str]) -> ShatteredSet:
@@ -57,28 +66,29 @@ def cube_witness(H: ConceptClass, instances: Sequence[str], concepts: Sequence[s
 
 
 def _decide_lcl(H: ConceptClass | None, depth: int, settings: Settings) -> Claim:
-    if H is None or depth > counting_bound(H, KINDS["lcl"]):
-        return Claim.refuted("lcl", depth, "counting")
-    return engine.decide(H, KINDS["lcl"], depth, replace(settings, backend="search"))
+    if H is None or depth > kind_named("lcl").counting_bound(H):
+        return Claim.refuted(kind_named("lcl"), depth, "counting")
+    return trees.decide(H, kind_named("lcl"), depth, replace(settings, backend="search"))
 
 
-def _refuted_by(lcl: Claim, kind: Kind, depth: int, method: str) -> Claim:
+def _refuted_by(lcl: Claim, kind: Dimension, depth: int, method: str) -> Claim:
     if lcl.basis == UNRECORDED:
-        return Claim.refuted(kind.name, depth, UNRECORDED)
+        return Claim.refuted(kind, depth, UNRECORDED)
     cases = {} if lcl.basis == "counting" else {"lcl": dict(lcl.evidence)}
-    return Claim.refuted(kind.name, depth, "cases", version=VERSION, method=method, **cases)
+    rule = "peeling" if kind.name == "ds" else "splits"
+    return Claim.refuted(kind, depth, "cases", version=VERSION, method=rule, way=method, **cases)
 
 
-def _decide_derived(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+def _decide_derived(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim:
     reduction = reduce_to_vc(H, kind, depth)
     claim = _decide_lcl(reduction.derived, depth, settings)
     if witness := _cube_from(H, reduction, claim):
-        return Claim.found(kind.name, witness)
+        return Claim.found(kind, depth, witness)
     if reduction.complete:
         return _refuted_by(claim, kind, depth, "derived")
     if kind.name == "natarajan" and (claim := _decide_ds(H, kind, depth, settings)).witness is None:
         return claim
-    return engine.decide(H, kind, depth, replace(settings, backend="sat"))
+    return sat.decide(H, kind, depth, settings)
 
 
 def _cube_from(H: ConceptClass, reduction: Reduction, lcl: Claim | None) -> ShatteredSet | None:
@@ -94,22 +104,22 @@ def _cube_from(H: ConceptClass, reduction: Reduction, lcl: Claim | None) -> Shat
 
 def _look_for_cube(H: ConceptClass, reduction: Reduction, depth: int) -> ShatteredSet | None:
     """What a small, fixed amount of search finds."""
-    if reduction.derived is None or depth > counting_bound(reduction.derived, KINDS["lcl"]):
+    if reduction.derived is None or depth > kind_named("lcl").counting_bound(reduction.derived):
         return None
-    return _cube_from(H, reduction, decide_quickly(reduction.derived, KINDS["lcl"], depth, Settings()))
+    return _cube_from(H, reduction, trees.decide_quickly(reduction.derived, kind_named("lcl"), depth, Settings()))
 
 
-def _settle_by_relation(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim | None:
+def _settle_by_relation(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim | None:
     """natarajan <= ds <= lcl, and the compiled search for those two is far faster than peeling."""
-    if witness := _look_for_cube(H, reduce_to_vc(H, KINDS["natarajan"], depth), depth):
-        return Claim.found(kind.name, witness)
+    if witness := _look_for_cube(H, reduce_to_vc(H, kind_named("natarajan"), depth), depth):
+        return Claim.found(kind, depth, witness)
     with suppress(Undecided), time_share(1 / 8, _LCL_SECONDS):
         if (claim := _decide_lcl(H, depth, settings)).witness is None:
             return _refuted_by(claim, kind, depth, "lcl")
     return None
 
 
-def _decide_ds(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> Claim:
+def _decide_ds(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim:
     """Two complete searches take turns: one is good at finding a set, the other at refuting."""
     start = Prospect.at_start(H, depth)
     finder, refuter = _Peeling(start, best_first=True), _Peeling(start, best_first=False)
@@ -120,11 +130,13 @@ def _decide_ds(H: ConceptClass, kind: Kind, depth: int, settings: Settings) -> C
             return claim
         done = next(search for search in turns if not search.step())
     if done.found is not None:
-        return Claim.found(kind.name, _pseudo_cube(H, done.found))
+        return Claim.found(kind, depth, _pseudo_cube(H, done.found))
     if not settings.prove:
-        return Claim.refuted(kind.name, depth, UNRECORDED)
+        return Claim.refuted(kind, depth, UNRECORDED)
     columns = pack(np.array(done.record, "<i4").tobytes())
-    return Claim.refuted(kind.name, depth, "cases", version=VERSION, method="peeling", columns=columns)
+    return Claim.refuted(
+        kind, depth, "cases", version=VERSION, method="peeling", way="peeling", columns=columns
+    )
 
 
 class _Peeling:

@@ -1,0 +1,42 @@
+"""The dimensions by name. Each line names the file and the class that define one. Trusted code."""
+
+from importlib import import_module
+from typing import Any
+
+from ..errors import InputError
+from ..model.dimension import Dimension
+
+BUILT_IN = {
+    "littlestone": "littlestone.Littlestone",
+    "lcl": "lcl.Lcl",
+    "lcll": "lcll.Lcll",
+    "vc": "lcl.Vc",
+    "shape:B,B,...": "shapes.Shaped",
+    "indifferent-littlestone": "indifferent.IndifferentLittlestone",
+    "indifferent-lcll": "indifferent.IndifferentLcll",
+    "indifferent-shape:B,B,...": "indifferent_shapes.IndifferentShaped",
+    "branching": "branching.Branching",
+    "mistakes:T": "branching.Mistakes",
+    "natarajan": "natarajan.Natarajan",
+    "graph": "natarajan.Graph",
+    "ds": "ds.Ds",
+    "star": "star.Star",
+    "teaching": "teaching.Teaching",
+    "fat:G": "fat.Fat",
+    "uniform": "rates.Uniform",
+    "universal": "rates.Universal",
+}
+OWN: dict[str, Dimension] = {}
+
+
+def kind_named(name: str | Dimension) -> Any:
+    if isinstance(name, Dimension):
+        return name
+    if (key := "".join(str(name).lower().split()).replace("_", "-")) in OWN:
+        return OWN[key]
+    for listed, home in BUILT_IN.items():
+        if listed.partition(":")[:2] == key.partition(":")[:2]:
+            file, _, title = home.partition(".")
+            return getattr(import_module(f".{file}", __name__), title)(key)
+    known = ", ".join(kind for kind, home in BUILT_IN.items() if not home.startswith("rates"))
+    raise InputError(f"unknown kind {name!r}; the kinds are {known}, and those of a --plugin")

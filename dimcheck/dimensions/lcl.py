@@ -1,0 +1,24 @@
+from typing import Any
+
+from ..errors import InputError
+from .shape import Shape
+from .trees import Trees
+
+
+class Lcl(Trees):
+    """The level-constrained Littlestone (LCL) dimension is the largest block of a tree with one node."""
+
+    source, example = "arXiv:2605.30479", ("intervals:n=7", "lcl", 2)
+
+    def shape(self, size: int) -> Shape:
+        return (size,) if size else ()
+
+
+class Vc(Lcl):
+    """With two labels it is the Vapnik-Chervonenkis dimension: the most instances that get all labellings."""
+
+    source, example = "Vapnik and Chervonenkis, Theory Probab. Appl. 16 (1971)", ("cube:n=3", "vc", 3)
+
+    def check_class(self, H: Any) -> None:
+        if not H.is_binary:
+            raise InputError("vc is for binary classes; with more labels use lcl, natarajan, graph or ds")

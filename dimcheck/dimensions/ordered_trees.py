@@ -1,0 +1,48 @@
+"""Trees whose instances form one sequence."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..model.dimension import Rules
+from ..model.fields import Document
+from ..model.pattern import Names, Pattern
+from ..model.sequences import SequencePattern
+from .shape import fork_positions, leaves_below
+from .trees import Trees
+
+
+class OrderedTrees(SequencePattern, Trees):
+    """The tree's instances form a sequence, on all of which every leaf concept is defined. The leaves below
+    a fork agree on every instance that comes before the fork's own.
+    """
+
+    rules: Rules = ("cases/sequences", "cases/blocks", "lrat", "z3")
+    relaxations = ({"plain": True},)
+
+    def agreements(self, size: int) -> Sequence[tuple[tuple[int, ...], int]]:
+        levels, positions = sum(self.shape(size)), fork_positions(self.shape(size))
+        return [(tuple(leaves_below(fork, levels)), positions[fork]) for fork in range(1, len(positions))]
+
+    def witness(self, H: Any, size: int, instances: Names, concepts: Names, order: Any = None) -> Document:
+        form = {"order": list(order or ())} if self.has_order else {"indifferent": True}
+        rows = Pattern.witness(self, H, size, order or () if self.has_order else instances, concepts)["rows"]
+        return {**super().witness(H, size, instances, concepts), **form, "rows": rows}
+
+    def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
+        """The option "plain" asks only for a plain tree of the shape, which is easier to refute."""
+        from ..model.cnf import Encoding
+        from ..model.cnf_sequences import encode_sequence, read_order
+
+        if options.get("plain"):
+            plain = Trees(self.name)
+            plain.shape = self.shape  # type: ignore[method-assign]
+            return plain.clauses(cnf, H, size, options)
+        encoding = Encoding(cnf, H, self.model(size, H.is_binary))
+        order = encode_sequence(encoding, self, size)
+        if options.get("implied"):
+            from .tree_clauses import add_for_ordered_tree
+
+            add_for_ordered_tree(encoding, self.shape(size), order, self.indifferent)
+        return lambda truth: self.witness(
+            H, size, *encoding.read(truth), read_order(encoding, self, order, truth)
+        )

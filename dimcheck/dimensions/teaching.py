@@ -1,0 +1,58 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ..clock import check_time
+from ..errors import Rejected
+from ..model.counters import at_most
+from ..model.dimension import Dimension
+from ..model.fields import Document, field, items
+from ..model.table import Table
+
+
+class Teaching(Dimension):
+    """A teaching set of a concept is a set of instances on which no other concept agrees with it. The
+    teaching dimension is the largest, over the concepts, of the size of a smallest teaching set.
+    """
+
+    rules, witness_side, needs_total = ("lrat",), "at_most", True
+    source = "Goldman and Kearns, Journal of Computer and System Sciences 50 (1995)"
+    example = ("thresholds:n=5", "teaching", 2)
+
+    def counting_bound(self, H: Table) -> float:
+        """One instance for each other concept is enough, and so are all instances."""
+        return min(len(H) - 1, len(H.instances))
+
+    def check_witness(self, H: Table, size: int, witness: Document) -> None:
+        concepts, sets = items(witness, "concepts", str), items(witness, "sets", list)
+        if len(sets) != len(concepts) or len({H.row_of[h] for h in concepts}) != len(H):
+            raise Rejected("its witness must give a set for every concept")
+        for concept, taught in zip(concepts, sets):
+            check_time()
+            codes = H.codes[:, [H.column_of[x] for x in items({"sets": taught}, "sets", str)]]
+            if len(taught) > size or np.count_nonzero((codes == codes[H.row_of[concept]]).all(axis=1)) > 1:
+                raise Rejected(f"the set for {concept} is not a teaching set of at most {size} instances")
+
+    def parts(self, H: Table) -> list[Document]:
+        """Each concept's set is a problem of its own, and one that has none refutes the whole."""
+        return [{"row": row} for row in range(len(H))]
+
+    def clauses(self, cnf: Any, H: Table, size: int, options: Document) -> Callable[[Any], Document]:
+        """chosen[i, column]: the instance is in the i-th concept's set."""
+        rows = [field(options, "row", int) % len(H)] if "row" in options else range(len(H))
+        chosen = cnf.variables(len(rows), len(H.instances), meaning="chosen[concept, column]")
+        for row, own in zip(rows, chosen):
+            differs = np.delete(H.codes != H.codes[row], row, axis=0)
+            # A concept that differs at one instance forces it, which serves all others that differ there.
+            forced = differs[differs.sum(axis=1) == 1].any(axis=0)
+            cnf.add(own[forced])
+            others = differs[~differs[:, forced].any(axis=1)]
+            other, column = np.nonzero(others)
+            cnf.add(always := cnf.variables(1))
+            cnf.add_implied([always.repeat(len(others))], own[column], other)
+            at_most(cnf, own, size)
+        return lambda truth: {
+            "concepts": [H.concepts[row] for row in rows],
+            "sets": [[H.instances[x] for x in np.flatnonzero(own)] for own in truth[chosen]],
+        }

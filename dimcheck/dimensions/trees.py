@@ -1,0 +1,71 @@
+"""What all kinds of trees share."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import Any
+
+from ..model.constraints import Concept, Model
+from ..model.dimension import Rules
+from ..model.fields import Document
+from ..model.pattern import Names, Pattern
+from ..model.table import Table
+from .shape import Shape, fork_positions, leaves_below, position_count
+
+
+class Trees(Pattern):
+    """A node of a tree asks a block of instances in turn. Each is a fork, whose two edges carry different
+    labels; these may depend on the answers so far. Each leaf holds a concept with every label on its path.
+    """
+
+    rules: Rules = ("cases/blocks", "lrat", "z3")
+    indifferent = has_order = False
+
+    def shape(self, size: int) -> Shape:
+        raise NotImplementedError
+
+    def plain_shape(self, H: Table, size: int) -> Shape | None:
+        """A shape of which every witness contains a plain tree."""
+        return self.shape(size)
+
+    def counting_bound(self, H: Table) -> float:
+        """Leaves hold different concepts. No instance occurs twice on a path, or in an indifferent tree."""
+        for size in count():
+            shape = self.shape(size + 1)
+            asked = position_count(shape) if self.indifferent else sum(shape)
+            if size == self.largest or 2 ** sum(shape) > len(H) or asked > len(H.instances):
+                break
+        return size
+
+    def state(self, m: Model, size: int) -> None:
+        shape = self.shape(size)
+        below = m.concepts(2 ** min(sum(shape), 64))
+        m.instances(position_count(shape), different=False)
+        # Swapping a fork's halves keeps a tree valid, unless that moves a node of an indifferent tree.
+        free = sum(shape[:-1]) if self.indifferent else 0
+        for level in reversed(range(sum(shape))):
+            for x, left, right in zip(fork_positions(shape)[1 << level :], below[::2], below[1::2]):
+                m.require(fork := left(x) != right(x))
+                m.sorted_labels += [fork.parts] * (level >= free)
+            below = [Concept(left.numbers + right.numbers) for left, right in zip(below[::2], below[1::2])]
+        # With two labels, a node's exits are all the labellings of its block, in whatever order it is asked.
+        for depth, block in enumerate(shape):
+            if m.is_binary and block > 1 and sum(shape[:depth]) >= free:
+                starts = range(position_count(shape[:depth]), position_count(shape[: depth + 1]), block)
+                m.sorted_instances += [range(start, start + block) for start in starts]
+
+    def witness(self, H: Any, size: int, instances: Names, concepts: Names, order: Any = None) -> Document:
+        shape = self.shape(size)
+        edges, positions, levels = range(2, 2 * len(concepts)), fork_positions(shape), sum(shape)
+        leaves = [concepts[leaves_below(vertex, levels).start] for vertex in edges]
+        labels = H.labels_at(leaves, [instances[positions[vertex >> 1]] for vertex in edges])
+        return {"shape": [*shape], "instances": [*instances], "concepts": [*concepts], "labels": labels}
+
+    def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
+        from ..model.cnf import Encoding
+
+        encoding = Encoding(cnf, H, self.model(size, H.is_binary))
+        if options.get("implied"):
+            from .tree_clauses import count_concepts
+
+            count_concepts(encoding)
+        return lambda truth: self.witness(H, size, *encoding.read(truth))

@@ -1,1 +1,0 @@
-"""Each claim as a constraint problem. Trusted code: it calls no solver."""

@@ -1,0 +1,113 @@
+"""The constraint model: unknown instances and concepts, numbered from 0, and conditions on their labels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partialmethod
+from typing import Any, NoReturn
+
+from ..clock import check_time
+from ..errors import InputError, Undecided
+
+Side = tuple[tuple[int, ...], int, Any]
+"""Concepts, an instance and a constant: their labels there plus the constant. With no concepts, just it."""
+
+
+class TooLarge(Undecided):
+    """A problem would be over its size limit."""
+
+
+@dataclass(unsafe_hash=True, slots=True)
+class Condition:
+    """All ("&") or any ("|") of some conditions, or a comparison of two sides, false if a cell is undefined.
+
+    "==" and "!=" say that each side has one label, and compare the two. "<" and "<=" compare every pair.
+    """
+
+    relation: str
+    parts: tuple[Any, ...]
+
+    def _join(self, word: str, other: Any) -> "Condition":
+        return Condition(word, (*(self.parts if self.relation == word else [self]), other))
+
+    __and__ = __rand__ = partialmethod(_join, "&")
+    __or__ = __ror__ = partialmethod(_join, "|")
+
+    def __bool__(self) -> NoReturn:
+        raise InputError("a condition is not a truth value; write (a) & (b) or (a) | (b), and m.require it")
+
+    def comparisons(self) -> Iterator["Condition"]:
+        is_joined = self.relation in ("&", "|")
+        return (each for part in self.parts for each in part.comparisons()) if is_joined else iter([self])
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether this comparison only asks if labels of one instance are equal, whatever their values."""
+        left, right = self.parts
+        return (
+            self.relation[0] != "<" and bool(left[0] and right[0]) and left[1:] == right[1:] == (left[1], 0)
+        )
+
+
+@dataclass(eq=False, slots=True)
+class Term:
+    side: Side
+
+    def _compare(self, relation: str, other: Any, step: int = 1) -> Condition:
+        return Condition(
+            relation, (self.side, other.side if isinstance(other, Term) else ((), 0, other))[::step]
+        )
+
+    __eq__, __ne__ = partialmethod(_compare, "=="), partialmethod(_compare, "!=")  # type: ignore[assignment]
+    __lt__, __gt__ = partialmethod(_compare, "<"), partialmethod(_compare, "<", step=-1)
+    __le__, __ge__ = partialmethod(_compare, "<="), partialmethod(_compare, "<=", step=-1)
+    __bool__ = Condition.__bool__
+
+    def __add__(self, constant: Any) -> "Term":
+        return Term((*self.side[:2], self.side[2] + constant))
+
+
+@dataclass(eq=False, slots=True)
+class Concept:
+    """An unknown concept, or a group of them. Called with an instance, it gives its labels there."""
+
+    numbers: tuple[int, ...]
+
+    def __call__(self, instance: int) -> Term:
+        return Term((self.numbers, instance, 0))
+
+
+def together(concepts: Iterable[Concept]) -> Concept:
+    return Concept(tuple([number for concept in concepts for number in concept.numbers]))
+
+
+class Model:
+    """`room` is the most unknowns. If `is_binary`, no instance has three labels."""
+
+    def __init__(self, room: int, is_binary: bool = False) -> None:
+        self.room, self.is_binary = room, is_binary
+        self.instance_count = self.concept_count = 0
+        self.different: list[Sequence[int]] = []
+        self.requirements: list[Condition] = []
+        # A witness need not meet these two, but can be rearranged to. Any fixed order will do.
+        self.sorted_instances: list[Sequence[int]] = []
+        self.sorted_labels: list[tuple[Side, Side]] = []
+
+    def _fresh(self, first: int, count: int) -> range:
+        if self.instance_count + self.concept_count > self.room:
+            raise TooLarge(f"the problem has more than {self.room:,} unknown instances and concepts")
+        return range(first - count, first)
+
+    def instances(self, count: int, different: bool = True) -> list[int]:
+        self.instance_count += count
+        fresh = self._fresh(self.instance_count, count)
+        self.different += [fresh] * different
+        return list(fresh)
+
+    def concepts(self, count: int) -> list[Concept]:
+        self.concept_count += count
+        return [Concept((number,)) for number in self._fresh(self.concept_count, count)]
+
+    def require(self, condition: Any) -> None:
+        self.requirements.append(condition)
+        if not len(self.requirements) % 4096:
+            check_time()

@@ -1,0 +1,86 @@
+"""The first general form: the largest size at which some instances and concepts meet a model's conditions."""
+
+from collections.abc import Callable, Sequence
+from itertools import islice
+from typing import Any
+
+from ..errors import Rejected
+from .constraints import Condition, Model, Side, TooLarge
+from .dimension import Dimension, Rules
+from .fields import Document, items
+
+MAX_UNKNOWNS = 2**18
+Names = Sequence[str]
+
+
+class Pattern(Dimension):
+    rules: Rules = ("lrat", "z3")
+
+    def state(self, m: Model, size: int) -> None:
+        """Declares the unknowns and their conditions, for a size of 1 or more."""
+        raise NotImplementedError
+
+    def model(self, size: int, is_binary: bool = False, room: int = MAX_UNKNOWNS) -> Model:
+        m = Model(room, is_binary)
+        self.state(m, size) if size else m.concepts(1)
+        return m
+
+    def witness(self, H: Any, size: int, instances: Names, concepts: Names, order: Any = None) -> Document:
+        """Values for the unknowns, with the labels that a reader needs to see."""
+        rows = [H.labels_at([concept] * len(instances), instances) for concept in concepts]
+        return {"instances": list(instances), "concepts": list(concepts), "rows": rows}
+
+    def check_witness(self, H: Any, size: int, witness: Document) -> None:
+        instances, concepts = items(witness, "instances", str), items(witness, "concepts", str)
+        try:
+            m = self.model(size, room=len(instances) + len(concepts))
+        except TooLarge:
+            raise Rejected("its witness is too small") from None
+        if (m.instance_count, m.concept_count) != (len(instances), len(concepts)):
+            raise Rejected(f"its witness needs {m.instance_count} instances and {m.concept_count} concepts")
+        if not all(H.are_different([instances[x] for x in group]) for group in m.different):
+            raise Rejected("its witness repeats an instance")
+        sides = list(
+            {side: 0 for whole in m.requirements for each in whole.comparisons() for side in each.parts}
+        )
+        asked = [instances[x] for group, x, _ in sides for _ in group]
+        found = iter(H.labels_at([concepts[h] for group, _, _ in sides for h in group], asked))
+        labels = {side: set(islice(found, len(side[0]))) for side in sides}
+        for condition in m.requirements:
+            if not _holds(H, condition, labels):
+                first = (
+                    side for each in islice(condition.comparisons(), 1) for side in each.parts if side[0]
+                )
+                named = [
+                    f"{', '.join(concepts[h] for h in group[:4])} at {instances[x]}" for group, x, _ in first
+                ]
+                raise Rejected(
+                    f"its witness fails the condition {condition.relation} on {' and '.join(named)}"
+                )
+        if witness != self.witness(H, size, instances, concepts, witness.get("order")):
+            raise Rejected("its witness states a shape or a label that is not the true one")
+
+    def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
+        """Adds clauses that a witness can satisfy. Returns what reads one off a satisfying assignment."""
+        m = self.model(size, H.is_binary)
+        if all(each.is_plain for condition in m.requirements for each in condition.comparisons()):
+            from .cnf import Encoding
+        else:
+            from .cnf_values import ValueEncoding as Encoding  # type: ignore[assignment]
+        encoding = Encoding(cnf, H, m)
+        return lambda truth: self.witness(H, size, *encoding.read(truth))
+
+
+def _holds(H: Any, condition: Condition, labels: dict[Side, set[Any]]) -> bool:
+    if condition.relation in ("&", "|"):
+        return (all if condition.relation == "&" else any)(
+            _holds(H, part, labels) for part in condition.parts
+        )
+    left, right = labels[condition.parts[0]], labels[condition.parts[1]]
+    if None in left or None in right:
+        return False
+    if condition.is_plain:
+        return len(left) == len(right) == 1 and (left == right) == (condition.relation == "==")
+    from .values import values_compare
+
+    return values_compare(H, condition, left, right)

@@ -1,0 +1,36 @@
+"""What one kind of tree can borrow from another: easier questions, and witnesses."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.relations import implied_bound
+from dimcheck.model.dimension import Dimension
+from dimcheck.structures.witness import Tree, build_tree
+
+
+def easier_questions(H: Any, kind: Any, depth: int) -> Iterator[tuple[Dimension, int]]:
+    """Kinds and depths that are cheaper to ask about, and whose refutation would refute this depth."""
+    for other in map(kind_named, ("littlestone", "lcll", "lcl") if "cases/sequences" in kind.rules else ()):
+        bounds = [(bound, implied_bound(H, kind, other, bound)) for bound in range(sum(kind.shape(depth)))]
+        if enough := [bound for bound, implied in bounds if implied is not None and implied < depth]:
+            yield other, max(enough) + 1
+
+
+def borrowed_witness(H: Any, kind: Dimension, depth: int, trees: Iterable[Tree]) -> Tree | None:
+    """A witness deeper than `depth`, made of another kind's tree by opening its blocks.
+
+    Any tree gives a Littlestone tree, and one whose instances form a single sequence a `branching` witness.
+    """
+    if kind.name == "branching":
+        trees = (tree for tree in trees if tree.rows is not None or len(tree.shape) == 1)
+    elif kind.name != "littlestone":
+        return None
+    tree = max(trees, key=lambda tree: tree.levels, default=None)
+    if tree is None or tree.levels <= depth:
+        return None
+    asked = [tree.instance_at(fork) for fork in range(1, len(tree.concepts))]
+    order = tree.sequence if kind.name == "branching" else None
+    return build_tree(H, (1,) * tree.levels, asked, tree.concepts, order=order)

@@ -1,0 +1,71 @@
+"""Which solver answers a question. That follows from the proof rules that the dimension admits."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from importlib import import_module
+from typing import Any
+
+from dimcheck.dimensions import kind_named
+from dimcheck.errors import InputError, InternalFault
+from dimcheck.model.dimension import Dimension
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.claim import UNRECORDED, Claim
+
+TREE_KINDS = ("littlestone", "lcl", "lcll", "indifferent-littlestone", "indifferent-lcll")
+"""Those that are asked for when none is named."""
+
+# For each proof rule, the back end and the module that look for such proofs, and for witnesses.
+_SOLVERS = {
+    "cases/blocks": ("search", "accelerators.trees"),
+    "cases/sequences": ("search", "accelerators.trees"),
+    "cases/splits": ("search", "accelerators.shattered_sets"),
+    "cases/peeling": ("search", "accelerators.shattered_sets"),
+    "lrat": ("sat", "sat"),
+    "z3": ("smt", "smt"),
+}
+
+
+def _solver(kind: Dimension, backend: str) -> str:
+    """The back end's module for the first of the kind's rules that it serves. `auto` serves all."""
+    offered = [_SOLVERS[rule] for rule in kind.rules if rule in _SOLVERS]
+    if not offered:
+        raise InputError(f"{kind.name} is not a depth; use classify")
+    for name, module in offered:
+        if backend in (name, "auto"):
+            return f"dimcheck.solvers.{module}"
+    names = dict.fromkeys(name for name, _ in offered)
+    raise InputError(f"{kind.name} has no back end {backend!r}; use auto, {', '.join(names)}")
+
+
+def kinds_for(names: Iterable[str | Dimension], backend: str) -> list[Dimension]:
+    """The named kinds, each once, provided that the back end serves them all."""
+    kinds = {kind.name: kind for kind in map(kind_named, names)}
+    for kind in kinds.values():
+        _solver(kind, backend)
+    return list(kinds.values())
+
+
+def is_proof_of(backend: str, claim: Claim) -> bool:
+    return any(name == backend and rule.split("/")[0] == claim.basis for rule, (name, _) in _SOLVERS.items())
+
+
+def solver_for(kind: Dimension, backend: str) -> Any:
+    """A module with `decide`, and perhaps with `decide_quickly` and `decide_fully`, which are its halves."""
+    return import_module(_solver(kind, backend))
+
+
+def decide(H: Any, kind: Dimension, size: int, settings: Settings) -> Claim:
+    """Whether there is a witness of a size that counting leaves open.
+
+    The answer is `Claim.found`, not yet checked, or `Claim.refuted`. Anything else is an exception:
+    Undecided (time, or a size limit) or EngineDied.
+    """
+    claim: Claim = solver_for(kind, settings.backend).decide(H, kind, size, settings)
+    if settings.prove and claim.basis == UNRECORDED:
+        proof = decide(H, kind, size, replace(settings, backend="auto"))
+        if proof.side != claim.side:
+            raise InternalFault(f"the back ends disagree on whether {claim}")
+        return proof
+    return claim
