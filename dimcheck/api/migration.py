@@ -19,7 +19,7 @@ from dimcheck.solvers.choice import decide
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.claim import Claim
-from dimcheck.structures.witness import Row, Tree, Witness
+from dimcheck.structures.witness import Row, ShatteredSet, Tree, Witness
 from dimcheck.tables.cells import SparseCells
 
 
@@ -81,7 +81,7 @@ def _with_exact_labels(H: ConceptClass, witness: Witness) -> Witness:
         asked = [witness.instance_at(vertex >> 1) for vertex in range(2, 2 << witness.levels)]
         rows = witness.rows and tuple(exact(witness.sequence, row) for row in witness.rows)
         return replace(witness, labels=exact(asked, witness.labels), rows=rows)
-    if hasattr(witness, "rows"):
+    if isinstance(witness, ShatteredSet):
         return replace(witness, rows=tuple(exact(witness.instances, row) for row in witness.rows))
     return witness
 

@@ -96,7 +96,7 @@ def check_rule(H: FormulaClass, evidence: Evidence) -> None:
 def _positive(evidence: Evidence, key: str) -> int:
     if (number := field(evidence, key, int)) < 1:
         raise malformed(f"{key!r} must be 1 or more")
-    return number
+    return int(number)
 
 
 def _check_pattern(H: FormulaClass, letter: str, document: Evidence) -> None:

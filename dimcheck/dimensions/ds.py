@@ -72,6 +72,8 @@ class Ds(Pattern):
         def read(truth: Any) -> Document:
             columns, rows = np.flatnonzero(truth[chosen])[:size], np.flatnonzero(truth[member])
             rows = rows[np.unique(codes[np.ix_(rows, columns)], axis=0, return_index=True)[1]]
-            return self.witness(H, size, [H.instances[x] for x in columns], [H.concepts[h] for h in rows])
+            return self.witness(
+                H, size, [H.instances[x] for x in columns.tolist()], [H.concepts[h] for h in rows.tolist()]
+            )
 
         return read

@@ -17,7 +17,7 @@ class OrderedTrees(SequencePattern, Trees):
     """
 
     rules: Rules = ("cases/sequences", "cases/blocks", "lrat", "z3")
-    relaxations = ({"plain": True},)
+    relaxations = ({"plain": True},)  # A plain tree of the same shape is often easier to refute.
 
     def agreements(self, size: int) -> Sequence[tuple[tuple[int, ...], int]]:
         levels, positions = sum(self.shape(size)), fork_positions(self.shape(size))
@@ -29,20 +29,6 @@ class OrderedTrees(SequencePattern, Trees):
         return {**super().witness(H, size, instances, concepts), **form, "rows": rows}
 
     def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
-        """The option "plain" asks only for a plain tree of the shape, which is easier to refute."""
-        from ..model.cnf import Encoding
-        from ..model.cnf_sequences import encode_sequence, read_order
+        from .ordered_clauses import encode_ordered_tree
 
-        if options.get("plain"):
-            plain = Trees(self.name)
-            plain.shape = self.shape  # type: ignore[method-assign]
-            return plain.clauses(cnf, H, size, options)
-        encoding = Encoding(cnf, H, self.model(size, H.is_binary))
-        order = encode_sequence(encoding, self, size)
-        if options.get("implied"):
-            from .tree_clauses import add_for_ordered_tree
-
-            add_for_ordered_tree(encoding, self.shape(size), order, self.indifferent)
-        return lambda truth: self.witness(
-            H, size, *encoding.read(truth), read_order(encoding, self, order, truth)
-        )
+        return encode_ordered_tree(cnf, H, self, size, options)

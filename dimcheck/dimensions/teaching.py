@@ -54,5 +54,5 @@ class Teaching(Dimension):
             at_most(cnf, own, size)
         return lambda truth: {
             "concepts": [H.concepts[row] for row in rows],
-            "sets": [[H.instances[x] for x in np.flatnonzero(own)] for own in truth[chosen]],
+            "sets": [[H.instances[x] for x in np.flatnonzero(own).tolist()] for own in truth[chosen]],
         }

@@ -84,7 +84,7 @@ def _chain_close_pairs(e: Encoding, shape: Shape, before: Ints, agreements: Ints
         if np.count_nonzero(close) > _MOST_CLOSE_PAIRS:
             break
         one, other = np.nonzero(close)
-        cnf.expect(len(one) * e.table.shape[1] // _CHAINED_POSITIONS)
+        cnf.expect(len(one) * len(e.H.instances) // _CHAINED_POSITIONS)
         same = (e.table[one] == e.table[other]) & (e.code[e.table[one]] >= 0)
         cnf.add_any(pair := cnf.variables(len(one)))
         fork = int(np.flatnonzero(np.array(fork_positions(shape)) == position)[-1])

@@ -19,7 +19,8 @@ class Encoding:
     def __init__(self, cnf: Clauses, H: Table, m: Model) -> None:
         self.cnf, self.H = cnf, H
         cnf.expect(len(H) * max(len(H.instances), m.concept_count))
-        self.table, codes = np.empty(H.codes.shape, np.int32), []
+        self.table = np.empty(H.codes.shape, np.int32)
+        codes: list[tuple[int, int]] = []
         for x, cells in enumerate(H.codes.T):  # Rare labels come first, and "undefined" last.
             found, first, inverse, counts = np.unique(cells, True, True, True)
             order = np.lexsort((first, counts, found < 0))
@@ -84,7 +85,7 @@ class Encoding:
 
     def _choose_rows(self) -> Ints:
         """Makes has[h] the values of some row. Rows that agree on a few columns share a variable for that."""
-        (height, width), cnf = self.table.shape, self.cnf
+        height, width, cnf = len(self.H), len(self.H.instances), self.cnf
         cnf.at_most_one(self.has, self.column)
         step, shown = max(1, height.bit_length() - 2), []
         for start in range(0, width, step):

@@ -57,7 +57,7 @@ class Term:
             relation, (self.side, other.side if isinstance(other, Term) else ((), 0, other))[::step]
         )
 
-    __eq__, __ne__ = partialmethod(_compare, "=="), partialmethod(_compare, "!=")  # type: ignore[assignment]
+    __eq__, __ne__ = partialmethod(_compare, "=="), partialmethod(_compare, "!=")
     __lt__, __gt__ = partialmethod(_compare, "<"), partialmethod(_compare, "<", step=-1)
     __le__, __ge__ = partialmethod(_compare, "<="), partialmethod(_compare, "<=", step=-1)
     __bool__ = Condition.__bool__

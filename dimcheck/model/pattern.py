@@ -66,7 +66,7 @@ class Pattern(Dimension):
         if all(each.is_plain for condition in m.requirements for each in condition.comparisons()):
             from .cnf import Encoding
         else:
-            from .cnf_values import ValueEncoding as Encoding  # type: ignore[assignment]
+            from .cnf_values import ValueEncoding as Encoding
         encoding = Encoding(cnf, H, m)
         return lambda truth: self.witness(H, size, *encoding.read(truth))
 

@@ -13,7 +13,9 @@ def values_of(H: Any, side: Side, labels: Iterable[Label], by_order: bool) -> li
     """What a side is worth at each of these labels. Numbers are exact, and a word is only itself."""
     concepts, _, constant = side
     number = exact_value if isinstance(H, Table) else H.value_of
-    values = [y if (value := number(y)) is None else value for y in labels] if concepts else [constant]
+    values: list[Any] = (
+        [y if (value := number(y)) is None else value for y in labels] if concepts else [constant]
+    )
     shift = constant if concepts else 0
     if (by_order or shift) and (words := [value for value in values if isinstance(value, str)]):
         raise InputError(f"this dimension needs labels that are numbers, and {words[0]!r} is not one")

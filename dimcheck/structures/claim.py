@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import field as attribute
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 from dimcheck.checker.envelope import read_bound
 from dimcheck.checker.rules import check_claims
@@ -22,10 +22,8 @@ from dimcheck.model.fields import Document, field
 from dimcheck.runtime.progress import report
 from dimcheck.structures.witness import Tree, Witness, tree_kind, witness_from_json
 
-if TYPE_CHECKING:
-    from fractions import Fraction
-
-Number: TypeAlias = "int | Fraction"
+Number: TypeAlias = int | Any
+"""An int or, for some games, a Fraction."""
 
 _ORDER = {"infinite": math.inf, **{rate: index for index, rate in enumerate(RATES)}}
 

@@ -26,8 +26,8 @@ class _Witness:
     def to_json(self) -> Document:
         """The form that stands in certificates and in `--json` output, and that the checker reads."""
         stated = {f.name: value for f in fields(self) if (value := getattr(self, f.name)) != f.default}
-        nested = {key: list(map(list, stated[key])) for key in ("rows", "sets") if key in stated}
-        return {key: nested.get(key) or (value is True or list(value)) for key, value in stated.items()}
+        nested = {key: list(map(list, stated[key])) for key in stated.keys() & {"rows", "sets"}}
+        return {key: value is True or list(value) for key, value in stated.items()} | nested
 
 
 @dataclass(frozen=True)

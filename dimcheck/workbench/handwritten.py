@@ -9,9 +9,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from dimcheck.structures.claim import check
-from dimcheck.solvers.choice import TREE_KINDS
-from dimcheck.workbench.leaves import describe_path
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, Rejected
@@ -19,11 +16,12 @@ from dimcheck.formats.cell_text import cell_label, tidy
 from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
 from dimcheck.model.fields import field
-from dimcheck.structures.claim import Claim, check_tree
+from dimcheck.solvers.choice import TREE_KINDS
+from dimcheck.structures.claim import Claim, check, check_tree
 from dimcheck.structures.witness import Tree, Witness, build_tree, witness_from_json
 from dimcheck.workbench.draft_json import draft_from_json, witness_documents
 from dimcheck.workbench.drafts import Draft
-from dimcheck.workbench.leaves import SettledLeaves, check_no_instance_repeats, followers
+from dimcheck.workbench.leaves import SettledLeaves, check_no_instance_repeats, describe_path, followers
 from dimcheck.workbench.outline import parse_outline
 
 if TYPE_CHECKING:

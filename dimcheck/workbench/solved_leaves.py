@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dimcheck.workbench.leaves import describe_path
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions.shape import leaves_below
 from dimcheck.errors import Rejected
@@ -13,6 +12,7 @@ from dimcheck.model.formulas.space import label_value
 from dimcheck.runtime.smt import call
 from dimcheck.solvers.smt import rational_model
 from dimcheck.structures.witness import Tree
+from dimcheck.workbench.leaves import describe_path
 
 
 def solved_leaves(H: SymbolicClass, tree: Tree, sequence: Sequence[str] | None) -> list[str]:

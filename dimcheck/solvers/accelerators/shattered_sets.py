@@ -106,7 +106,9 @@ def _look_for_cube(H: ConceptClass, reduction: Reduction, depth: int) -> Shatter
     """What a small, fixed amount of search finds."""
     if reduction.derived is None or depth > kind_named("lcl").counting_bound(reduction.derived):
         return None
-    return _cube_from(H, reduction, trees.decide_quickly(reduction.derived, kind_named("lcl"), depth, Settings()))
+    return _cube_from(
+        H, reduction, trees.decide_quickly(reduction.derived, kind_named("lcl"), depth, Settings())
+    )
 
 
 def _settle_by_relation(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim | None:
