@@ -66,26 +66,8 @@ def load(
     """
     if not isinstance(source, str | os.PathLike):
         raise InputError("load takes a file's name or a catalogue entry; ConceptClass takes rows")
-    options = Options.checked(
-        header=header,
-        names=names,
-        comments=comments,
-        concepts=concepts,
-        open=open,
-        threshold=threshold,
-        as_labels=as_labels,
-        as_numbers=as_numbers,
-        undefined=undefined,
-        blank=blank,
-        drop=drop,
-        delimiter=delimiter,
-        skip=skip,
-        encoding=encoding,
-        sheet=sheet,
-        ignore_weights=ignore_weights,
-        bipartite=bipartite,
-        undirected=undirected,
-    )
+    arguments = locals()
+    options = Options.checked(**{name: arguments[name] for name in Options._fields})
     with time_limit(timeout):
         if isinstance(source, str) and source != "-" and not _is_file(source):
             return _catalogue_class(source, format, options)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -34,11 +34,9 @@ def command(
     as_csv: bool,
     output: str | None,
     plot: str | None,
-    backend: str,
-    jobs: int,
-    scheduler: str | None,
     timeout: float,
     as_json: bool,
+    **engine: Any,
 ) -> int:
     """Tabulate a catalogue family's depths over a range, row by row.
 
@@ -72,7 +70,7 @@ def command(
                 run.close()  # Nobody would get the other rows.
 
         wanted = kinds_asked(kinds, shape, indifferent) or TREE_KINDS
-        sweeper = Sweeper(entry, over, wanted, Settings(backend, jobs=jobs, scheduler=scheduler), table)
+        sweeper = Sweeper(entry, over, wanted, Settings(**engine), table)
         result = sweeper.run(None if as_json else print_row)
         with run.saving():
             sweeper.save()

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 
 from dimcheck.errors import InputError
-from dimcheck.formats.source import errors_about, numbered_lines, read_text
+from dimcheck.formats.source import decoded, errors_about, numbered_lines, read_bytes
 from dimcheck.runtime.files import PathLike
 
 Record = tuple[int, list[str]]
@@ -80,5 +80,5 @@ def split_records(
 def read_records(source: PathLike) -> list[Record]:
     """The rows of a small delimited file. `cell_name` and `cell_label` give each cell's meaning."""
     with errors_about(source):
-        text = read_text(source)
+        text = decoded(read_bytes(source))
         return list(filter(is_filled, split_records(text, find_delimiter(text))))

@@ -131,10 +131,6 @@ def decoded(data: bytes, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def read_text(source: PathLike, encoding: str | None = None) -> str:
-    return decoded(read_bytes(source), encoding)
-
-
 def chunks(text: str, start: int = 0) -> Iterator[str]:
     """Runs of whole lines, without the last newline. The deadline is checked before each."""
     while start < len(text):

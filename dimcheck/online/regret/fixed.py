@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
-from dimcheck.online.regret.scores import Scores, TooLarge, binomials, holding, unique_rows
+from dimcheck.online.regret.scores import Scores, TooLarge, binomials, smallest_int_type, unique_rows
 
 _MOST_CELLS = 1 << 23
 _BLOCK_SEQUENCES = 256
@@ -72,7 +72,7 @@ def expected_best(moves: Ints, counts: Mapping[int, int], start: Ints, exact: bo
     if not order:
         return Fraction(int(start.max()))
     reach = 2 * (rounds * int(moves[order].max()) + int(np.abs(start).max()))
-    table = moves[order].astype(holding(reach))
+    table = moves[order].astype(smallest_int_type(reach))
     concepts = np.lexsort(table)
     table = table[:, concepts]
     differs = table[::-1, 1:] != table[::-1, :-1]
@@ -159,7 +159,7 @@ class FixedSearch:
         """
         moves, rounds = self._scores.moves, self._rounds
         reach = 4 * rounds * self._scores.spread
-        self._table, self._exact = moves.astype(holding(reach)), _exact_type(rounds, reach)
+        self._table, self._exact = moves.astype(smallest_int_type(reach)), _exact_type(rounds, reach)
         by_size = np.argsort(np.count_nonzero(moves != moves[:, :1], axis=1), kind="stable").tolist()
         halves = by_size[: len(moves) // 2], by_size[len(moves) // 2 :]
         for length in sorted(range(rounds + 1), key=lambda length: abs(2 * length - rounds)):

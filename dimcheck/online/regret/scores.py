@@ -90,7 +90,7 @@ def binomials(count: int) -> list[int]:
     return row
 
 
-def holding(magnitude: int) -> np.dtype[np.signedinteger]:
+def smallest_int_type(magnitude: int) -> np.dtype[np.signedinteger]:
     """The smallest signed type for values up to this size."""
     return np.min_scalar_type(-magnitude - 1)
 

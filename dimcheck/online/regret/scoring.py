@@ -15,7 +15,7 @@ from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_REGRET_SPREAD, MAX_REGRET_STEPS
 from dimcheck.model.exact import Label, decimal_in, exact_value
-from dimcheck.online.regret.scores import Scores, holding
+from dimcheck.online.regret.scores import Scores, smallest_int_type
 from dimcheck.solvers.accelerators.reduction import minority_counts
 
 _MOST_CELLS = 1 << 23
@@ -47,7 +47,7 @@ class Scoring:
         table = np.array(self._H.cells.columns(columns).T, order="C")
         if self._scores_of:
             rows = [self._scores_of[self._H.labels[x]][codes] for x, codes in zip(columns, table)]
-            table = np.array(rows, holding(self.spread))
+            table = np.array(rows, smallest_int_type(self.spread))
         table -= table.min(axis=1, keepdims=True)
         return table
 

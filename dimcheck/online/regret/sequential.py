@@ -19,7 +19,7 @@ from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.online.regret.move_estimates import MoveEstimates
-from dimcheck.online.regret.scores import Scores, TooLarge, holding, unique_rows
+from dimcheck.online.regret.scores import Scores, TooLarge, smallest_int_type, unique_rows
 from dimcheck.runtime.progress import report
 
 _CHUNK_CELLS = 1 << 20
@@ -59,7 +59,9 @@ class StateGraph:
         self._scores, self._rounds, self._estimates = scores, rounds, MoveEstimates(scores)
         self._width = min(width or len(scores.moves), len(scores.moves))
         count = scores.moves.shape[1]
-        states: Ints = np.zeros((1, count), holding((rounds + 1) * scores.spread)) if roots is None else roots
+        states: Ints = (
+            np.zeros((1, count), smallest_int_type((rounds + 1) * scores.spread)) if roots is None else roots
+        )
         spreads = scores.spreads[:, np.newaxis]
         self._losses = np.stack([scores.moves, spreads - scores.moves], axis=1).astype(states.dtype)
         self._symmetries = scores.symmetries

@@ -11,7 +11,7 @@ import numpy as np
 from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
-from dimcheck.online.regret.scores import holding
+from dimcheck.online.regret.scores import smallest_int_type
 
 T = TypeVar("T")
 _CHUNK_CELLS = 1 << 22
@@ -26,7 +26,7 @@ def depth_of(nodes: Sequence[object]) -> int:
 def tree_gain(table: Ints, nodes: Sequence[int]) -> Fraction:
     """The mean over all sign paths of max_h sum_t eps_t table[node_t, h], straight from the definition."""
     depth, rows = depth_of(nodes), np.asarray(nodes)
-    kind = holding(depth * int(np.abs(table).max()))
+    kind = smallest_int_type(depth * int(np.abs(table).max()))
     best = np.full(1 << depth, np.iinfo(kind).min, kind)
     step = max(1, _CHUNK_CELLS >> depth)
     for start in range(0, table.shape[1], step):
