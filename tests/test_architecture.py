@@ -12,7 +12,6 @@ import dimcheck
 STILL_TO_UNTANGLE = [
     ["dimcheck.checker.cases", "dimcheck.checker.set_cases"],
     ["dimcheck.render.text", "dimcheck.render.tree_text"],
-    ["dimcheck.solvers.accelerators.search", "dimcheck.solvers.accelerators.shattered_sets"],
 ]
 
 
