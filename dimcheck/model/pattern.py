@@ -32,6 +32,8 @@ class Pattern(Dimension):
 
     def check_witness(self, H: Any, size: int, witness: Document) -> None:
         instances, concepts = items(witness, "instances", str), items(witness, "concepts", str)
+        if size > self.largest:
+            raise Rejected(f"no class has a value above {self.largest}")
         try:
             m = self.model(size, room=len(instances) + len(concepts))
         except TooLarge:

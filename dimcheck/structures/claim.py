@@ -111,8 +111,9 @@ class Claim:
             kind,
             side,
             value_from_json(value),
-            field(document, "basis", str),
-            witness_from_json(field(document, "witness", dict)) if "witness" in document else None,
+            basis := field(document, "basis", str),
+            # No other rule would check a witness, so none is kept for it.
+            witness_from_json(field(document, "witness", dict)) if basis == "witness" else None,
             field(document, "evidence", dict) if "evidence" in document else {},
             field(document, "definition", str) if "definition" in document else None,
         )
