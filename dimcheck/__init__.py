@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from dimcheck.runtime import display
 
 if TYPE_CHECKING:
+    from dimcheck.api.bundling import bundle as bundle
     from dimcheck.api.catalogue import catalog as catalog
     from dimcheck.api.certificates import certify as certify
     from dimcheck.api.certificates import verify as verify
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from dimcheck.api.finding import find as find
     from dimcheck.api.games import play as play
     from dimcheck.api.games import weights as weights
+    from dimcheck.api.plugins import dimension as dimension
     from dimcheck.api.regrets import regret as regret
     from dimcheck.api.shattering import shatter as shatter
     from dimcheck.api.sweeping import sweep as sweep
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     from dimcheck.online.protocol import Learner as Learner
     from dimcheck.structures.certificate import Certificate as Certificate
     from dimcheck.structures.result import Result as Result
+    from dimcheck.structures.witness import ConceptSets as ConceptSets
     from dimcheck.structures.witness import ShatteredSet as ShatteredSet
     from dimcheck.structures.witness import Tree as Tree
     from dimcheck.workbench.enumeration import all_classes as all_classes
@@ -47,6 +50,7 @@ __version__ = "0.1.0"
 
 # Imported on first use, so that `dimcheck --help` and `import dimcheck` cost nothing.
 _EXPORTS = {
+    "api.bundling": ("bundle",),
     "api.catalogue": ("catalog",),
     "api.certificates": ("certify", "verify"),
     "api.classification": ("classify",),
@@ -55,6 +59,7 @@ _EXPORTS = {
     "api.exporting": ("export",),
     "api.finding": ("find",),
     "api.games": ("play", "weights"),
+    "api.plugins": ("dimension",),
     "api.regrets": ("regret",),
     "api.shattering": ("shatter",),
     "api.sweeping": ("sweep",),
@@ -66,7 +71,7 @@ _EXPORTS = {
     "online.protocol": ("Learner",),
     "structures.certificate": ("Certificate",),
     "structures.result": ("Result",),
-    "structures.witness": ("ShatteredSet", "Tree"),
+    "structures.witness": ("ConceptSets", "ShatteredSet", "Tree"),
     "workbench.enumeration": ("all_classes",),
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -126,9 +126,7 @@ class CertificateFile:
                     self._renewals += [(old, new) for old, new in zip(chain, renewed) if old is not new]
                     self.trust(renewed)
             except Rejected as error:
-                if claim.definition and claim.definition != kind_named(claim.kind).fingerprint(
-                    claim.to_json()[claim.side]
-                ):
+                if claim.definition != kind_named(claim.kind).fingerprint(claim.side, claim.value):
                     raise self._output.refusal(f"cannot be added to ({error})") from None
                 # The hash leaves out names, so such a witness may be right about another file.
                 if _has_witness_of_its_depth(claim):

@@ -158,7 +158,7 @@ def verify(
     subject = kind_named(kind).name if kind else None
     with time_limit(timeout):
         concepts = as_class(H)
-        verified = in_current_format(concepts, _as_certificate(concepts, certificate))
+        verified = in_current_format(concepts, as_certificate(concepts, certificate))
         if verified.class_hash != concepts.digest:
             raise Rejected(f"the certificate belongs to another class{reading_hint(concepts, verified)}")
         claims = checked(concepts, verified.claims)
@@ -185,7 +185,7 @@ def _check_depths(*depths: int | None) -> None:
         raise InputError("a depth is a whole number, 0 or more")
 
 
-def _as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Certificate:
+def as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Certificate:
     if isinstance(evidence, Certificate):
         # Through JSON, so that one made by hand has the form that the checker relies on.
         return Certificate.from_json(evidence.to_json())

@@ -1,6 +1,6 @@
 """The rule "lrat": the clauses that a witness would satisfy have a refutation. They are built here, anew."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..errors import Rejected
@@ -26,3 +26,12 @@ def refutations(H: Any, claim: Statement) -> Iterator[tuple[Clauses, bytes]]:
 def check(H: Any, claim: Statement, earlier: object) -> None:
     for cnf, proof in refutations(H, claim):
         check_proof(cnf, proof)
+
+
+def proof_files(H: Any, claims: Sequence[Statement]) -> Iterator[tuple[str, bytes]]:
+    """Each formula and its refutation, by file name, in the forms that other checkers read."""
+    pairs = (pair for claim in claims if claim.rule == "lrat" for pair in refutations(H, claim))
+    for number, (cnf, proof) in enumerate(pairs, 1):
+        lines = "".join(" ".join(map(str, [*clause, "0\n"])) for clause in cnf)
+        yield f"proof{number}.cnf", f"p cnf {cnf.variable_count} {cnf.count}\n{lines}".encode()
+        yield f"proof{number}.lrat", proof

@@ -28,26 +28,19 @@ class Statement(NamedTuple):
         return self.value if of_witness else self.value + (1 if self.side == "at_most" else -1)
 
 
-def read_bound(claim: Document) -> tuple[str, int | str]:
-    value = claim.get(side := "at_least" if "at_least" in claim else "at_most")
-    if {"at_least", "at_most"} <= claim.keys() or not (
-        type(value) is str or (type(value) is int and 0 <= value < 2**20)
-    ):
-        raise malformed(
-            "a claim has either 'at_least' or 'at_most', and a depth is a whole number below 2^20"
-        )
-    return side, value
+def read_bound(claim: Document) -> tuple[str, Any]:
+    sides = [side for side in ("at_least", "at_most") if side in claim]
+    if len(sides) != 1:
+        raise malformed("a claim needs either 'at_least' or 'at_most'")
+    if type(value := claim[sides[0]]) is not str and not (type(value) is int and 0 <= value < 2**20):
+        raise malformed("a depth must be a whole number from 0 up, below 2^20")
+    return sides[0], value
 
 
 def read_claim(claim: Document) -> Statement:
-    kind, (side, value), rule = (
-        kind_named(field(claim, "kind", str)),
-        read_bound(claim),
-        field(claim, "basis", str),
-    )
-    evidence = field({"evidence": {}} | claim, "witness" if rule == "witness" else "evidence", dict)
-    if claim.get("definition") != kind.fingerprint(value):
+    kind, rule = kind_named(field(claim, "kind", str)), field(claim, "basis", str)
+    if claim.get("definition") != kind.fingerprint(*read_bound(claim)):
         raise Rejected(f"the certificate is for another definition of {kind.name}")
-    return Statement(
-        kind, side, value, f"{rule}/{evidence['method']}" if "method" in evidence else rule, evidence
-    )
+    evidence = field({"evidence": {}} | claim, "witness" if rule == "witness" else "evidence", dict)
+    rule += f"/{evidence['method']}" if "method" in evidence else ""
+    return Statement(kind, *read_bound(claim), rule, evidence)

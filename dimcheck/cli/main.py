@@ -10,7 +10,7 @@ from typing import NoReturn
 import click
 
 from dimcheck import __version__
-from dimcheck.cli.options import refuse_conflicts
+from dimcheck.cli.options import plugin_option, refuse_conflicts
 from dimcheck.cli.session import note, set_up_output
 from dimcheck.errors import DimcheckError, InternalFault
 from dimcheck.runtime.faults import crash_text
@@ -20,6 +20,7 @@ _COMMANDS = (
     "depth",
     "certify",
     "verify",
+    "bundle",
     "shatter",
     "classify",
     "play",
@@ -32,6 +33,11 @@ _COMMANDS = (
 )
 
 
+def _with_plugins(command: click.Command) -> click.Command:
+    command.params.append(plugin_option)
+    return command
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -40,7 +46,7 @@ class _Commands(click.Group):
         if cmd_name not in _COMMANDS:
             return None
         command: click.Command = import_module(f"dimcheck.cli.{cmd_name}").command
-        return command
+        return command if plugin_option in command.params else _with_plugins(command)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -52,7 +58,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
+    cls=_Commands,
+    params=[plugin_option],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="dimcheck")
 def dimcheck() -> None:

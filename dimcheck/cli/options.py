@@ -50,6 +50,24 @@ shape_options = stacked(
 )
 
 
+def _load_plugins(context: click.Context, _: click.Parameter, paths: tuple[str, ...]) -> None:
+    for path in paths:
+        from dimcheck.api.plugins import plugin
+
+        context.with_resource(plugin(path))
+
+
+plugin_option = click.Option(
+    ["--plugin"],
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    metavar="FILE.py",
+    callback=_load_plugins,
+    expose_value=False,
+    help="Run this file for the dimensions that it defines.",
+)
+
+
 def refuse_conflicts(command: click.Command, arguments: list[str]) -> None:
     """Refuses an option that takes one value and was given two, of which click would keep the last."""
     options = [option for option in command.params if isinstance(option, click.Option)]

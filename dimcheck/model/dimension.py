@@ -44,6 +44,6 @@ class Dimension:
         """No witness has this size or a harder one, if none has these. Most contain all easier ones."""
         return [size]
 
-    def fingerprint(self, value: int | str) -> str | None:
-        """For a user's dimension, a hash of the constraints on which a claim of this value rests."""
+    def fingerprint(self, side: str, value: Any) -> str | None:
+        """For a user's dimension, a hash of the constraints on which this claim rests."""
         return None

@@ -10,10 +10,10 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from .table import Label as Label
+
 if TYPE_CHECKING:
     from fractions import Fraction
-
-Label = int | float | str
 
 _DECIMAL = re.compile(r"[+-]?(?:(?:0|[1-9][0-9]*)(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?0*[0-9]{1,3})?")
 _RATIO = re.compile(r"-?[1-9][0-9]*/(?!1$)[1-9][0-9]*")

@@ -69,13 +69,14 @@ class Claim:
 
     @classmethod
     def about(cls, kind: Dimension, side: str, value: Number, basis: str, **evidence: Any) -> Claim:
-        return cls(kind.name, side, value, basis, None, evidence, kind.fingerprint(value_to_json(value)))
+        return cls(kind.name, side, value, basis, None, evidence, kind.fingerprint(side, value))
 
     @classmethod
     def found(cls, kind: Dimension, size: int, witness: Witness | Document) -> Claim:
         """There is this witness of this size. It is not yet checked."""
         typed = witness_from_json(witness) if isinstance(witness, dict) else witness
-        return cls(kind.name, kind.witness_side, size, "witness", typed, {}, kind.fingerprint(size))
+        side = kind.witness_side
+        return cls(kind.name, side, size, "witness", typed, {}, kind.fingerprint(side, size))
 
     @classmethod
     def refuted(cls, kind: Dimension, size: int, basis: str, **evidence: Any) -> Claim:

@@ -1,0 +1,161 @@
+"""The class and a user's definitions as files of a bundle, with the lines of `check.py` that read them."""
+
+from __future__ import annotations
+
+import ast
+import csv
+import inspect
+import io
+import json
+import textwrap
+from collections.abc import Iterator, Sequence
+from types import CodeType, FunctionType, ModuleType
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from dimcheck.checker.referee import read_cell
+from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
+from dimcheck.dimensions.own_patterns import OwnPattern
+from dimcheck.errors import InputError
+from dimcheck.limits import MAX_BUNDLED_CELLS
+from dimcheck.structures.claim import Claim
+from dimcheck.tables.cells import SparseCells
+
+
+class Input(NamedTuple):
+    files: dict[str, str]
+    imports: tuple[str, ...] = ()
+    code: str = ""
+    """For a class, the function that reads it. For a definition, the statement that registers it."""
+
+
+def _cell(value: object) -> str:
+    """Text is put in quotes if it would be read as something else, here or by a spreadsheet."""
+    text = "" if value is None else str(value)
+    is_plain = not isinstance(value, str) or (text.isprintable() and text[:1] not in "=+-@")
+    return text if is_plain and read_cell(text) == value else json.dumps(value)
+
+
+def _name(name: str) -> str:
+    return name if name.isdecimal() and str(read_cell(name)) == name else _cell(name)
+
+
+def _csv(rows: Iterator[Sequence[str]]) -> str:
+    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+    for row in rows:
+        check_time()
+        writer.writerow(row)
+    return text.getvalue()
+
+
+def _full_table(H: ConceptClass) -> Iterator[Sequence[str]]:
+    yield ["concept", *map(_name, H.instances)]
+    spelt = {labels: [*map(_cell, labels), ""] for labels in set(H.labels)}
+    columns = [spelt[labels] for labels in H.labels]
+    for concept, codes in zip(H.concepts, H.codes):
+        yield [_name(concept), *map(list.__getitem__, columns, codes.tolist())]
+
+
+def _ones(H: ConceptClass, cells: SparseCells) -> Iterator[Sequence[str]]:
+    yield ["each concept, then the instances that it labels 1", *(names := list(map(_name, H.instances)))]
+    for concept, ones in zip(H.concepts, np.split(cells.members, cells.starts[1:-1])):
+        yield [_name(concept), *map(names.__getitem__, ones.tolist())]
+
+
+def class_input(H: Any) -> Input:
+    if not isinstance(H, ConceptClass):
+        reader = 'lambda at: FormulaClass.from_toml((at / "class.toml").read_text("utf-8"), "class.toml")'
+        return Input({"class.toml": _toml(H)}, ("model.formulas.formula_class import FormulaClass",), reader)
+    if isinstance(H.cells, SparseCells) and len(H) * len(H.instances) > MAX_BUNDLED_CELLS:
+        return Input(
+            {"class.csv": _csv(_ones(H, H.cells))}, ("checker.sparse_file import read_ones",), "read_ones"
+        )
+    return Input({"class.csv": _csv(_full_table(H))})
+
+
+def _toml(H: Any) -> str:
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+    lines = []
+    for space in H.spaces:
+        variables = (
+            f'{name if name.isascii() else quoted(name)} = "{sort}"' for name, sort in space.sorts.items()
+        )
+        lines.append(f"{space.role} = {{ {', '.join(variables)} }}")
+        lines += [f"{space.role}_where = {quoted(space.where.text)}"] if space.where else []
+    return "\n".join([*lines, f"label = {quoted(H.formula.text)}\n"])
+
+
+def sizes_used(H: Any, kind: OwnPattern, claims: Sequence[Claim]) -> dict[int, list[int]]:
+    """Each size that the claims rest on, with the larger ones that must be refuted along with it."""
+    used: dict[int, list[int]] = {}
+    for claim in claims:
+        if claim.kind == kind.name and claim.side == "at_most":
+            size, *larger = kind.sizes_to_refute(H, int(claim.value) + 1)
+            used |= {each: [] for each in larger} | {size: larger}
+        elif claim.kind == kind.name and claim.value:
+            used.setdefault(int(claim.value), [])
+    return dict(sorted(used.items()))
+
+
+def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) -> Input:
+    """A pattern goes in as its constraints, and a game as the source of its rule."""
+    own = "dimensions import OWN"
+    if not isinstance(kind, OwnPattern):
+        file = f"game{number}.py"
+        rule = f"runpy.run_path(str(folder / {file!r}))[{kind.function.__name__!r}]"
+        code = f"OWN[{kind.name!r}] = own_game({kind.name!r}, {rule}, {kind.options_text})"
+        return Input({file: _source(kind)}, (own, "dimensions.own_games import own_game"), code)
+    records = {}
+    for size, larger in ({1: [], 2: []} | sizes_used(H, kind, claims)).items():
+        kind.model(size)  # This finds its symmetries.
+        records[size] = kind.record(size) | {"larger": larger}
+    file = f"constraints{number}.json"
+    code = f"OWN[{kind.name!r}] = Recorded({kind.name!r}, json.loads((folder / {file!r}).read_bytes()))"
+    return Input({file: json.dumps(records) + "\n"}, (own, "dimensions.recorded import Recorded"), code)
+
+
+def _source(kind: Any) -> str:
+    """The function without its decorators, after whatever it uses of its module."""
+    parts: dict[str, str] = {}
+
+    def names_in(code: CodeType) -> set[str]:
+        inner = (names_in(each) for each in code.co_consts if isinstance(each, CodeType))
+        return set(code.co_names).union(*inner)
+
+    def add(name: str, value: Any) -> None:
+        if name in parts:
+            return
+        if isinstance(value, FunctionType) and value.__globals__ is kind.function.__globals__:
+            parts[name] = ""
+            used = {
+                key: value.__globals__[key] for key in names_in(value.__code__) & value.__globals__.keys()
+            }
+            for pair in sorted((used | dict(inspect.getclosurevars(value).nonlocals)).items()):
+                add(*pair)
+            text = textwrap.dedent(inspect.getsource(value))
+            statement = ast.parse(text).body[0]
+            is_own = value is kind.function or not getattr(statement, "decorator_list", True)
+            if not (isinstance(statement, ast.FunctionDef) and is_own and name == value.__name__):
+                raise OSError(f"{name} is not a plain def")
+            del parts[name]
+            parts[name] = "\n" + "".join(text.splitlines(keepends=True)[statement.lineno - 1 :])
+        elif isinstance(value, ModuleType):
+            parts[name] = f"import {value.__name__} as {name}"
+        elif callable(value):
+            parts[name] = f"from {value.__module__} import {value.__name__} as {name}"
+        else:
+            parts[name] = (
+                "from fractions import Fraction\n" * ("Fraction" in repr(value)) + f"{name} = {value!r}"
+            )
+
+    try:
+        add(kind.function.__name__, kind.function)
+    except (OSError, SyntaxError, AttributeError) as error:
+        raise InputError(
+            f"a bundle holds the source of {kind.name}, so define it in a file ({error})"
+        ) from None
+    return "\n".join(parts.values()).lstrip()

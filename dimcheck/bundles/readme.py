@@ -1,0 +1,103 @@
+"""What a referee reads first: the claims and their definitions in plain words."""
+
+from __future__ import annotations
+
+import inspect
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from dimcheck.bundles.inputs import sizes_used
+from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions import OWN, kind_named
+from dimcheck.dimensions.own_patterns import OwnPattern
+from dimcheck.render.text import basis_text, counted, printable
+from dimcheck.structures.claim import Claim
+
+_MOST_CONDITIONS_SHOWN = 300
+_TABLE = """`class.csv` has a row for each of {concepts} and a column for each of {instances}. A cell is the label
+that the concept gives the instance. An empty cell is undefined, and matches no label."""
+_FORMULA = """`class.toml` gives the class by a formula. Each value of the concept's variables is a concept, and `label` is
+the label that it gives an instance."""
+_MONOTONE = """The checker shows that the conditions can or cannot be met at the sizes below. That this bounds the dimension
+rests on the definition: a witness of any larger size must contain one of a size that is refuted."""
+_OTHER_CHECKERS = """Each `.cnf` file is the formula that `check.py` builds from the class, in DIMACS form. The `.lrat` file of
+the same name proves that it cannot be satisfied. Any checker of LRAT proofs, such as Lean's, can confirm that."""
+
+
+def _quoted(text: str) -> str:
+    """Users' text, as a block that no Markdown reader interprets."""
+    return "\n".join(f"    {printable(line)}".rstrip() for line in text.splitlines())
+
+
+def definition_of(kind: Any) -> str:
+    """The docstrings of a built-in dimension's classes, the most general first."""
+    families = [
+        each for each in type(kind).__mro__[::-1] if ".dimensions." in each.__module__ and each.__doc__
+    ]
+    paragraphs = (" ".join(str(each.__doc__).split()) for each in families)
+    return "\n\n".join([*(textwrap.fill(text, 110) for text in paragraphs), f"Source: {kind.source}."])
+
+
+def _in_words(condition: Any, is_inner: bool = False) -> str:
+    relation, *parts = condition
+    if relation in ("&", "|"):
+        word, empty = (" and ", "true") if relation == "&" else (" or ", "false")
+        text = word.join(_in_words(part, True) for part in parts) or empty
+        return f"({text})" if is_inner else text
+    sides = [(h, x, "/".join(map(str, c)) if isinstance(c, list) else repr(c)) for h, x, c in parts]
+    return f" {relation} ".join(
+        c if h is None else f"h{h}(x{x})" + f" + {c}" * (c != "0") for h, x, c in sides
+    )
+
+
+def _own_definition(H: Any, kind: Any, claims: Sequence[Claim]) -> Iterator[str]:
+    if words := inspect.getdoc(kind.function):
+        yield from ("In its author's words:", _quoted(words))
+    if not isinstance(kind, OwnPattern):
+        yield f"{' '.join(str(inspect.getdoc(type(kind))).split())} The rule is in a file `game*.py`."
+        return
+    yield "The value is the largest size at which some instances and concepts meet all the conditions."
+    yield f"A comparison with an undefined cell is false. {_MONOTONE}"
+    for size in sizes_used(H, kind, claims):
+        record, lines, first = kind.record(size), [], 0
+        for count in record["instances"]:
+            lines += [f"{', '.join(f'x{x}' for x in range(first, first + count))} all differ"] * (count > 1)
+            first += count
+        lines += map(_in_words, record["conditions"][:_MOST_CONDITIONS_SHOWN])
+        lines += ["and the rest of those in constraints*.json"] * (
+            len(record["conditions"]) > _MOST_CONDITIONS_SHOWN
+        )
+        yield f"Size {size} has {counted(first, 'instance')} x0, ... and {counted(record['concepts'], 'concept')} h0, ...:"
+        yield _quoted("\n".join(lines))
+
+
+def readme(H: Any, claims: Sequence[Claim], code: Mapping[str, int]) -> str:
+    """`code` has the number of lines of each file that the check runs."""
+    is_table = isinstance(H, ConceptClass)
+    stated = (f"{c.kind} is {c.side.replace('_', ' ')} {c.value}, by {basis_text(c)}" for c in claims)
+    parts = ["# A claim and its proof", "About the class in this folder, `certificate.json` proves:"]
+    parts += [_quoted("\n".join(stated)), "## To check it"]
+    parts += [_quoted(f"pip install numpy{'' if is_table else ' z3-solver'}\npython check.py")]
+    parts += [
+        "It needs Python 3.11 or later. It prints the claims and exits 0 if all hold, and else exits 1."
+    ]
+    parts += [_OTHER_CHECKERS] * any(claim.basis == "lrat" for claim in claims)
+    sizes = (
+        {"concepts": counted(len(H), "concept"), "instances": counted(len(H.instances), "instance")}
+        if is_table
+        else {}
+    )
+    parts += ["## The class", _TABLE.format_map(sizes) if is_table else _FORMULA]
+    for kind in map(kind_named, dict.fromkeys(claim.kind for claim in claims)):
+        parts.append(f"## The definition of {kind.name}")
+        parts += _own_definition(H, kind, claims) if kind.name in OWN else [definition_of(kind)]
+    parts += ["## What you have to trust"]
+    parts += [
+        f"Python, numpy{'' if is_table else ', the solver z3'}, and these {sum(code.values()):,} lines. "
+        "The files in `trusted` are those of dimcheck's own checker,\nunchanged. "
+        "`checker/referee.py` reads the files, `checker/rules.py` sends each claim to its proof rule, and\n"
+        "`dimensions` holds the definitions.",
+        _quoted("\n".join(f"{lines:4}  {name}" for name, lines in code.items())),
+    ]
+    return "\n\n".join(parts) + "\n"

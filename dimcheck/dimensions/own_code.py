@@ -1,0 +1,28 @@
+"""Running a user's code."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from traceback import walk_tb
+from typing import Any
+
+from ..errors import InputError, Undecided
+
+
+@contextmanager
+def users_errors(subject: str, source: Any, hint: str = "") -> Iterator[None]:
+    """Turns an error into one line, which names the place in `source`, a function or a file's path."""
+    try:
+        yield
+    except Undecided:
+        raise
+    except (Exception, SystemExit) as error:
+        file = (
+            source
+            if isinstance(source, str)
+            else getattr(getattr(source, "__code__", None), "co_filename", "")
+        )
+        lines = [line for frame, line in walk_tb(error.__traceback__) if frame.f_code.co_filename == file]
+        place = f" (line {lines[-1]} of {file})" if lines else ""
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        is_misuse = isinstance(error, TypeError) and "operand" in cause
+        raise InputError(f"{subject}{place}: {cause}{hint * is_misuse}") from error
