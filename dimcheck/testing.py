@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from dimcheck.model.dimension import Dimension
     from dimcheck.online.learners import LearnerSource
     from dimcheck.online.worst_case import Run
+    from dimcheck.structures.claim import Number
 
 __all__ = ["assert_depth", "assert_mistake_bound", "assert_rate"]
 _INFINITE = float("inf")
@@ -32,10 +33,10 @@ def _replay(H: Source, command: str, options: str, call: str) -> str:
 def assert_depth(
     H: Source,
     kind: str | Dimension,
-    value: int | float | None = None,
+    value: Number | float | None = None,
     *,
-    at_least: int | None = None,
-    at_most: int | None = None,
+    at_least: Number | None = None,
+    at_most: Number | None = None,
     backend: str = "auto",
     timeout: float | None = 60,
 ) -> None:
@@ -47,6 +48,8 @@ def assert_depth(
     >>> assert_depth("intervals:n=9", "lcl", at_most=2)
     """
     __tracebackhide__ = True
+    from numbers import Rational
+
     from dimcheck.api.sources import as_class, ledger_for
     from dimcheck.dimensions import kind_named
     from dimcheck.errors import InputError
@@ -58,15 +61,18 @@ def assert_depth(
     stated = {sign: depth for sign, depth in claims.items() if depth is not None}
     if not stated or (value is not None and len(stated) > 1):
         raise InputError("give the depth, or else at_least, at_most or both")
-    if not all(depth >= 0 and (depth == _INFINITE == value or depth % 1 == 0) for depth in stated.values()):
-        raise InputError(f"a depth is a whole number from 0 up, and the claim has {list(stated.values())}")
+    for depth in stated.values():
+        if not (
+            depth >= 0 and (isinstance(depth, Rational) or depth == _INFINITE == value or depth % 1 == 0)
+        ):
+            raise InputError(f"a depth is a whole number or a Fraction, from 0 up, and the claim has {depth}")
     if value is not None and value != _INFINITE:
-        at_least = at_most = int(value)
+        at_least = at_most = value
     asked = kind_named(kind)
-    thresholds = [int(depth) + beyond for depth, beyond in ((at_least, 0), (at_most, 1)) if depth is not None]
+    goals = [Goal(asked, at_least), Goal(asked, at_most, must_pass=True)]
     with time_limit(timeout):
         ledger = ledger_for(as_class(H), Settings(backend))
-        for goal in [Goal(asked, threshold) for threshold in thresholds] or [Goal(asked)]:
+        for goal in [goal for goal in goals if goal.threshold is not None] or [Goal(asked)]:
             ledger.pursue([goal])
             result = ledger.result(asked)
             if value == _INFINITE:
@@ -86,8 +92,9 @@ def assert_depth(
     elif result.infinite:
         lines = [f"{expected}, but it is infinite"]
     elif at_most is not None and result.lower > at_most:
-        lines = [f"{expected}, but it is at least {result.lower}, by this witness:"]
-        lines += [witness_text(result.witness)] if result.witness else []
+        witness = result.lower_claim and result.lower_claim.witness
+        lines = [f"{expected}, but it is at least {result.lower}" + ", by this witness:" * bool(witness)]
+        lines += [witness_text(witness)] if witness else []
     else:
         basis = f", by {basis_text(result.upper_claim)}" if result.upper_claim else ""
         lines = [f"{expected}, but it is at most {result.upper}{basis}"]

@@ -159,7 +159,7 @@ def _has_witness_of_its_depth(claim: Claim) -> bool:
 
 def _outdoes(claim: Claim, other: Claim) -> bool:
     """An infinite depth does not outdo a finite witness, which is there to be looked at."""
-    return claim.implies(other) and type(claim.value) is type(other.value)
+    return claim.implies(other) and isinstance(claim.value, str) == isinstance(other.value, str)
 
 
 def _about(kind: str, claims: list[Claim]) -> tuple[Claim, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
+from numbers import Rational
 from typing import TYPE_CHECKING, Any
 
 from dimcheck.api.certificate_file import CertificateFile, checked, reading_hint
@@ -23,7 +23,8 @@ from dimcheck.solvers.choice import is_proof_of, kinds_for
 from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.certificate import Certificate, read_evidence
-from dimcheck.structures.claim import Claim
+from dimcheck.structures.claim import Claim, Number
+from dimcheck.structures.result import Result
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
@@ -35,8 +36,8 @@ def certify(
     H: Source,
     kind: str | Dimension = "littlestone",
     *,
-    at_least: int | None = None,
-    at_most: int | None = None,
+    at_least: Number | None = None,
+    at_most: Number | None = None,
     output: PathLike | CertificateFile | None = None,
     resume: Evidence | None = None,
     check: bool = True,
@@ -61,7 +62,7 @@ def certify(
             "give at most one of at_least and at_most; with neither, the exact depth is certified"
         )
     _check_depths(at_least, at_most)
-    goal = Goal(subject, at_least if at_most is None else at_most + 1)
+    goal = Goal(subject, at_least) if at_most is None else Goal(subject, at_most, must_pass=True)
     settings = Settings(backend, True, jobs, scheduler, check)
     with time_limit(timeout):
         concepts = as_class(H)
@@ -105,8 +106,7 @@ def _saved_claims(
         if claim.witness is not None or claim.value == "infinite":
             return True
         return settings.check and (
-            goal.threshold is None
-            or claim.implies(replace(claim, value=goal.threshold - (claim.side == "at_most")))
+            goal.threshold is None or goal.is_met(Result.from_claims(claim.kind, [claim]))
         )
 
     file.trust(verified)
@@ -144,9 +144,9 @@ def verify(
     certificate: Evidence,
     *,
     kind: str | Dimension | None = None,
-    exactly: int | None = None,
-    at_least: int | None = None,
-    at_most: int | None = None,
+    exactly: Number | None = None,
+    at_least: Number | None = None,
+    at_most: Number | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Certificate:
     """Checks a certificate or a hand-written tree against the class, and returns it as a Certificate.
@@ -180,9 +180,9 @@ def verify(
     return verified
 
 
-def _check_depths(*depths: int | None) -> None:
-    if not all(depth is None or (isinstance(depth, Integral) and depth >= 0) for depth in depths):
-        raise InputError("a depth is a whole number, 0 or more")
+def _check_depths(*depths: Number | None) -> None:
+    if not all(depth is None or (isinstance(depth, Rational) and not depth < 0) for depth in depths):
+        raise InputError("a depth is a whole number or a Fraction, 0 or more")
 
 
 def as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Certificate:

@@ -17,6 +17,7 @@ RULES = {
     # A dimension admits only those of the rest that it lists.
     "lrat": "clausal",
     "z3": "first_order",
+    "values": "game_values",
     "cases/blocks": "cases",
     "cases/sequences": "cases",
     "cases/pairs": "cases",

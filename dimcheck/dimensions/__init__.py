@@ -23,6 +23,7 @@ BUILT_IN = {
     "star": "star.Star",
     "teaching": "teaching.Teaching",
     "fat:G": "fat.Fat",
+    "bandit-littlestone": "bandit_littlestone.BanditLittlestone",
     "uniform": "rates.Uniform",
     "universal": "rates.Universal",
 }

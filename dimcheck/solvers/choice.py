@@ -22,6 +22,7 @@ _SOLVERS = {
     "cases/sequences": ("search", "accelerators.trees"),
     "cases/splits": ("search", "accelerators.shattered_sets"),
     "cases/peeling": ("search", "accelerators.shattered_sets"),
+    "values": ("search", "games"),
     "lrat": ("sat", "sat"),
     "z3": ("smt", "smt"),
 }
@@ -52,7 +53,10 @@ def is_proof_of(backend: str, claim: Claim) -> bool:
 
 
 def solver_for(kind: Dimension, backend: str) -> Any:
-    """A module with `decide`, and perhaps with `decide_quickly` and `decide_fully`, which are its halves."""
+    """A module with `decide`, and perhaps with `decide_quickly` and `decide_fully`, which are its halves.
+
+    One for kinds without witnesses has `search_for` instead, whose `bounds` gives claims of either side.
+    """
     return import_module(_solver(kind, backend))
 
 

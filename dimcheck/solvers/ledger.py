@@ -23,7 +23,7 @@ from dimcheck.solvers.accelerators.borrowing import borrowed_witness, easier_que
 from dimcheck.solvers.choice import decide, kinds_for, solver_for
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.certificate import with_support
-from dimcheck.structures.claim import Claim, check
+from dimcheck.structures.claim import Claim, Number, check
 from dimcheck.structures.result import Result
 from dimcheck.structures.witness import Tree
 
@@ -35,10 +35,16 @@ _DESCENT_SECONDS = 10.0
 
 @dataclass(frozen=True)
 class Goal:
-    """A kind's exact depth or, with `threshold`, only whether the depth reaches that."""
+    """A kind's exact depth or, with `threshold`, only whether the depth reaches that, or passes it."""
 
     kind: Dimension
-    threshold: int | None = None
+    threshold: Number | None = None
+    must_pass: bool = False
+
+    def is_met(self, known: Result) -> bool:
+        if self.threshold is None:
+            return known.decided
+        return known.settles(*((None, self.threshold) if self.must_pass else (self.threshold,))) is not None
 
 
 class Ledger:
@@ -52,6 +58,7 @@ class Ledger:
         """Called after each new bound."""
         self._kinds: dict[str, Dimension] = {}
         self._obstacles: dict[str, str] = {}
+        self._searches: dict[str, Any] = {}
 
     def result(self, kind: Dimension) -> Result:
         if kind.name not in self._kinds:
@@ -118,10 +125,11 @@ class Ledger:
         self._apply_relations()
 
     def _next_depth(self, goal: Goal) -> int | None:
-        known = self.result(goal.kind)
+        if goal.is_met(known := self.result(goal.kind)):
+            return None
         if goal.threshold is None:
-            return None if known.decided else math.floor(known.lower) + 1
-        return goal.threshold if known.settles(at_least=goal.threshold) is None else None
+            return math.floor(known.lower) + 1
+        return math.floor(goal.threshold) + 1 if goal.must_pass else math.ceil(goal.threshold)
 
     def _is_open(self, goal: Goal) -> bool:
         return goal.kind.name not in self._obstacles and self._next_depth(goal) is not None
@@ -159,10 +167,16 @@ class Ledger:
                 self._ask(kind, math.floor(known.upper))
 
     def _ask(self, kind: Dimension, depth: int) -> None:
-        """Settles whether the depth is reached."""
+        """Settles whether the depth is reached. If values are fractions, it may only narrow the bounds."""
         check_time()
         report(f"{self.result(kind)}; trying {depth}")
         size, solver = depth - (kind.witness_side == "at_most"), solver_for(kind, self.settings.backend)
+        if hasattr(solver, "search_for"):
+            if kind.name not in self._searches:
+                self._searches[kind.name] = solver.search_for(self.H, kind)
+            level = max(depth - 1, self.result(kind).lower)
+            self._record(*self._searches[kind.name].bounds(level, self.settings.prove))
+            return
         if self.settings.backend != "auto" or not hasattr(solver, "decide_quickly"):
             self._record(decide(self.H, kind, size, self.settings))
             return
@@ -176,14 +190,18 @@ class Ledger:
             report(f"{self.result(kind)}; trying {depth}")
         self._record(claim or solver.decide_fully(self.H, kind, size, self.settings))
 
-    def _record(self, claim: Claim) -> None:
+    def _needs_check(self, claim: Claim) -> bool:
+        """A witness always does, or a table that stands for one. A check of z3 would only ask again."""
+        is_found = claim.witness is not None or (claim.basis, claim.side) == ("values", "at_least")
+        return is_found or (self.settings.check and claim.basis != "z3")
+
+    def _record(self, *claims: Claim) -> None:
         try:
-            # z3's answer is its own evidence: a check would only ask again.
-            if claim.witness is not None or (self.settings.check and claim.basis != "z3"):
-                check(self.H, [claim])
+            check(self.H, filter(self._needs_check, claims))
         except (Rejected, InputError) as error:
-            raise InternalFault(f"dimcheck's own evidence for {claim} failed its check: {error}") from None
-        self.claims.append(claim)
+            stated = " and ".join(map(str, claims))
+            raise InternalFault(f"dimcheck's own evidence for {stated} failed its check: {error}") from None
+        self.claims += claims
         self._apply_relations()
         for known in map(self.result, self._kinds.values()):
             if known.upper is not None and known.lower > known.upper:

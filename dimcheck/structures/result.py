@@ -43,7 +43,9 @@ class Result(Bounded):
                 infinite = infinite or (claim.side, claim.value) == ("at_least", "infinite")
             elif claim.side == "at_least" and claim.value >= lower:
                 lower, lower_claim = claim.value, claim
-            elif claim.side == "at_most" and (upper is None or claim.value < upper + bool(claim.witness) / 2):
+            elif claim.side == "at_most" and (
+                upper is None or claim.value < upper or (claim.value == upper and claim.witness)
+            ):
                 upper, upper_claim = claim.value, claim
         witness = next(
             (claim.witness for claim in (lower_claim, upper_claim) if claim and claim.witness), None
@@ -73,7 +75,7 @@ class Result(Bounded):
             else f"{self.lower} <= {self.kind} <= {self.upper}"
         )
 
-    def settles(self, at_least: int | None = None, at_most: int | None = None) -> bool | None:
+    def settles(self, at_least: Number | None = None, at_most: Number | None = None) -> bool | None:
         """Whether the depth lies in this range; None if the bounds leave that open."""
         lower, upper = self._ends()
         least, most = at_least or 0, math.inf if at_most is None else at_most

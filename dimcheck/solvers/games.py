@@ -1,0 +1,233 @@
+"""The back end "search" for games: every value that the rule asks for or, if it is monotone, only bounds.
+
+The search of one version space is a generator, which yields the search of each smaller space that it needs.
+They run from a list, so a game may be deeper than Python's stack.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Generator, Iterator, Sequence
+from typing import Any
+
+from dimcheck.checker.game_values import MAX_ENTRIES
+from dimcheck.errors import InputError, Undecided
+from dimcheck.limits import MEMO_BYTES
+from dimcheck.model.fields import MAX_PROOF_BYTES, Document
+from dimcheck.model.game import Board, Game, Value
+from dimcheck.model.table import Table
+from dimcheck.structures.claim import UNRECORDED, Claim, pack
+
+_ENTRY_BYTES = 200  # Besides the bits of its space.
+_TOO_DEEP = 2**20  # For a claim.
+
+_Steps = Iterator[Any]
+_Values = Callable[[int], Value]
+
+
+def search_for(H: Table, game: Game) -> _Exact | _Pruned:
+    """It keeps what it learns from one question to the next."""
+    return (_Pruned if game.is_monotone else _Exact)(H, game)
+
+
+class _Search:
+    def __init__(self, H: Table, game: Game) -> None:
+        self.H, self.game, self.board = H, game, Board(game, H)
+        self.columns = range(len(H.instances))
+
+    def _spaces_held(self) -> int:
+        raise NotImplementedError
+
+    def _run(self, steps: _Steps) -> None:
+        stack, room = [steps], MEMO_BYTES // (_ENTRY_BYTES + self.board.space_bytes)
+        while stack:
+            if self._spaces_held() + len(stack) > room:
+                raise Undecided(f"the game's table would be over the limit of {MEMO_BYTES:,} bytes")
+            if (inner := next(stack[-1], None)) is None:
+                stack.pop()
+            else:
+                stack.append(inner)
+
+    def _evidence(self, table: dict[int, Value]) -> Document:
+        width, spaces = self.board.space_bytes, sorted(table)
+        values = ",".join(str(table[space]) for space in spaces).encode()
+        if len(table) > MAX_ENTRIES or max(len(table) * width, len(values)) > MAX_PROOF_BYTES:
+            raise Undecided(f"the game's table of {len(table):,} values is too large for a certificate")
+        packed = pack(b"".join(space.to_bytes(width, "little") for space in spaces))
+        return {"spaces": packed, "values": pack(values)}
+
+    def _claim(self, side: str, value: Value, evidence: Document) -> Claim:
+        if value >= _TOO_DEEP:
+            raise Undecided(f"its value is past the limit of {_TOO_DEEP - 1:,}")
+        if self.game.follows_by_counting(self.H, side, value if isinstance(value, int) else str(value)):
+            return Claim.about(self.game, side, value, "counting")
+        return Claim.about(self.game, side, value, "values" if evidence else UNRECORDED, **evidence)
+
+
+class _NotYetKnown(Undecided):
+    """Stops the rule, which is applied afresh once the space in `result` has its value."""
+
+
+class _Exact(_Search):
+    def __init__(self, H: Table, game: Game) -> None:
+        super().__init__(H, game)
+        self.table: dict[int, Value] = {}
+
+    def bounds(self, level: Value, prove: bool) -> list[Claim]:
+        """The value, from both sides, whatever the level."""
+        self._run(self._solve(self.board.everything))
+        value, evidence = self.table[self.board.everything], self._evidence(self.table) if prove else {}
+        return [self._claim(side, value, evidence) for side in ("at_least", "at_most")]
+
+    def _spaces_held(self) -> int:
+        return len(self.table)
+
+    def _value(self, space: int) -> Value:
+        if (value := self.table.get(space)) is None and space.bit_count() > 1:
+            raise _NotYetKnown("", space)
+        return value or 0
+
+    def _solve(self, space: int) -> _Steps:
+        best: Value | None = None
+        for column in self.columns:
+            while True:
+                try:
+                    worth = self.board.worth(space, column, self._value)
+                    break
+                except _NotYetKnown as stop:
+                    needed = stop.result
+                yield self._solve(needed)
+            if worth is not None:
+                best = worth if best is None else self.game.choose(best, worth)
+        self.table[space] = best or 0
+
+
+class _Pruned(_Search):
+    """Each question is whether a space's value is above a level. Either answer moves one of its bounds."""
+
+    def __init__(self, H: Table, game: Game) -> None:
+        super().__init__(H, game)
+        self.lowers: dict[int, Value] = {}
+        self.uppers: dict[int, Value] = {}
+        self.deciding_column: dict[int, int] = {}
+        """For the bound that a single move proves: the lower one if the game chooses the highest."""
+        self.in_open_moves = 0
+
+    def bounds(self, level: Value, prove: bool) -> list[Claim]:
+        """A lower bound above the level, always with its table, or else an upper bound that is not."""
+        everything, self.in_open_moves = self.board.everything, 0
+        if self.lower(everything) <= level < self.uppers.get(everything, math.inf):
+            self._run(self._compare(everything, level, self.columns))
+        if (value := self.lower(everything)) > level:
+            return [self._claim("at_least", value, self._evidence(self._proof(is_lower=True)))]
+        evidence = self._evidence(self._proof(is_lower=False)) if prove else {}
+        return [self._claim("at_most", self.upper(everything), evidence)]
+
+    def lower(self, space: int) -> Value:
+        return self.lowers.get(space, 0)
+
+    def upper(self, space: int) -> Value:
+        return self.uppers[space] if space in self.uppers else self.board.most(space)
+
+    def _spaces_held(self) -> int:
+        return len(self.lowers) + len(self.uppers) + self.in_open_moves
+
+    def _try(
+        self, space: int, column: int, values: _Values, instead: dict[int, Value]
+    ) -> tuple[Any, list[int]]:
+        """A move's worth with some values replaced, and the spaces that the rule asked for."""
+        asked = []
+
+        def value(part: int) -> Value:
+            asked.append(part)
+            return instead[part] if part in instead else values(part)
+
+        return self.board.worth(space, column, value), asked
+
+    def _compare(self, space: int, level: Value, columns: Sequence[int]) -> _Steps:
+        takes_highest, moves = self.game.choose is max, []
+        for column in columns:
+            hope, asked = self._try(space, column, self.upper, {})
+            if hope is not None:
+                moves.append((hope, sorted(map(int.bit_count, asked))[:2], column))
+        moves.sort(reverse=takes_highest)
+        worths = []
+        for hope, _, column in moves:
+            worth = hope if hope <= level else (yield from self._settle(space, column, level, columns))
+            if (worth > level) == takes_highest:
+                self.deciding_column[space], worths = column, [worth]
+                break
+            worths.append(worth)
+        bound = self.game.choose(worths, default=0)
+        (self.lowers if bound > level else self.uppers)[space] = bound
+        if self.lower(space) > self.upper(space):
+            raise self._broken_promise()
+
+    def _settle(
+        self, space: int, column: int, level: Value, columns: Sequence[int]
+    ) -> Generator[Any, None, Any]:
+        """A bound on a move's worth: a lower one above the level, or an upper one that is not.
+
+        Starting from the parts' upper bounds, it drops one part after another to its lower bound. If that
+        loses the move, the part is asked whether it is above the highest number that would still lose it.
+        """
+        if (worth := self._try(space, column, self.lower, {})[0]) is None:
+            raise self._broken_promise()
+        dropped: dict[int, Value] = {}
+
+        def hope(instead: dict[int, Value]) -> tuple[Any, list[int]]:
+            if (result := self._try(space, column, self.upper, dropped | instead))[0] is None:
+                raise self._broken_promise()
+            return result
+
+        while worth <= level:
+            worth, asked = hope({})
+            if worth <= level:
+                if not dropped:
+                    return worth
+                dropped.clear()  # A part fell short, so the move may need those that were dropped.
+                continue
+            while open_parts := [p for p in asked if p not in dropped and self.lower(p) < self.upper(p)]:
+                part = min(open_parts, key=int.bit_count)
+                trial = hope({part: (lower := self.lower(part))})
+                if trial[0] > level:
+                    dropped[part], (worth, asked) = lower, trial
+                    continue
+                losing: Value = min(math.floor(level), math.ceil(self.upper(part)) - 1)
+                while losing > lower and hope({part: losing})[0] > level:
+                    losing -= 1
+                self.in_open_moves += len(asked)
+                yield self._compare(part, losing := max(losing, lower), columns)
+                self.in_open_moves -= len(asked)
+                worth, asked = hope({})
+                if worth <= level:
+                    break
+        return worth
+
+    def _broken_promise(self) -> InputError:
+        return InputError(f"the game {self.game.name} is not monotone, or its bound by counting is wrong")
+
+    def _proof(self, is_lower: bool) -> dict[int, Value]:
+        """The bounds of one side on which the whole class's bound rests."""
+        known, everything = self.lowers if is_lower else self.uppers, self.board.everything
+        best, default = (self.lower, lambda space: 0) if is_lower else (self.upper, self.board.most)
+        table, waiting = {everything: best(everything)}, [everything]
+        while waiting:
+            space = waiting.pop()
+            has_one_move = is_lower == (self.game.choose is max) and space in self.deciding_column
+            for column in [self.deciding_column[space]] if has_one_move else self.columns:
+                spared: dict[int, Value] = {}
+                _, asked = self._try(space, column, best, spared)
+                for part in sorted({p for p in asked if p in known and p not in table}, key=int.bit_count)[
+                    ::-1
+                ]:
+                    worth, others = self._try(space, column, best, trial := spared | {part: default(part)})
+                    if worth is None:
+                        raise self._broken_promise()
+                    if worth >= table[space] if is_lower else worth <= table[space]:
+                        spared, asked = trial, others
+                for part in asked:
+                    if part in known and part not in spared and part not in table:
+                        table[part] = known[part]
+                        waiting.append(part)
+        return table
