@@ -64,11 +64,15 @@ def _ones(H: ConceptClass, cells: SparseCells) -> Iterator[Sequence[str]]:
         yield [_name(concept), *map(names.__getitem__, ones.tolist())]
 
 
+def is_listed_by_ones(H: ConceptClass) -> bool:
+    return isinstance(H.cells, SparseCells) and len(H) * len(H.instances) > MAX_BUNDLED_CELLS
+
+
 def class_input(H: Any) -> Input:
     if not isinstance(H, ConceptClass):
         reader = 'lambda at: FormulaClass.from_toml((at / "class.toml").read_text("utf-8"), "class.toml")'
         return Input({"class.toml": _toml(H)}, ("model.formulas.formula_class import FormulaClass",), reader)
-    if isinstance(H.cells, SparseCells) and len(H) * len(H.instances) > MAX_BUNDLED_CELLS:
+    if isinstance(H.cells, SparseCells) and is_listed_by_ones(H):
         return Input(
             {"class.csv": _csv(_ones(H, H.cells))}, ("checker.sparse_file import read_ones",), "read_ones"
         )
@@ -110,7 +114,8 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
         code = f"OWN[{kind.name!r}] = own_game({kind.name!r}, {rule}, {kind.options_text})"
         return Input({file: _source(kind)}, (own, "dimensions.own_games import own_game"), code)
     records = {}
-    for size, larger in ({1: [], 2: []} | sizes_used(H, kind, claims)).items():
+    sizes: dict[int, list[int]] = {1: [], 2: []} | sizes_used(H, kind, claims)
+    for size, larger in sizes.items():
         kind.model(size)  # This finds its symmetries.
         records[size] = kind.record(size) | {"larger": larger}
     file = f"constraints{number}.json"

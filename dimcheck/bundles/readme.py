@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from dimcheck.bundles.inputs import sizes_used
+from dimcheck.bundles.inputs import is_listed_by_ones, sizes_used
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import OWN, kind_named
 from dimcheck.dimensions.own_patterns import OwnPattern
@@ -15,14 +15,20 @@ from dimcheck.render.text import basis_text, counted, printable
 from dimcheck.structures.claim import Claim
 
 _MOST_CONDITIONS_SHOWN = 300
-_TABLE = """`class.csv` has a row for each of {concepts} and a column for each of {instances}. A cell is the label
-that the concept gives the instance. An empty cell is undefined, and matches no label."""
-_FORMULA = """`class.toml` gives the class by a formula. Each value of the concept's variables is a concept, and `label` is
-the label that it gives an instance."""
-_MONOTONE = """The checker shows that the conditions can or cannot be met at the sizes below. That this bounds the dimension
+_TABLE = """`class.csv` has a row for each of {concepts} and a column for each of {instances}.
+A cell is the label that the concept gives the instance. An empty cell is undefined, and matches no label."""
+_ONES = """`class.csv` lists the {instances}, and then each of {concepts} with the instances that it
+labels 1. It labels all others 0."""
+_FORMULA = """`class.toml` gives the class by a formula. Each value of the concept's variables is a concept,
+and `label` is the label that it gives an instance."""
+_OWN_PATTERN = """The value is the largest size at which some instances x0, x1, ... and concepts h0, h1, ...
+meet all the conditions. A comparison with an undefined cell is false.
+
+The checker shows that the conditions can, or cannot, be met at the sizes below. That this bounds the value
 rests on the definition: a witness of any larger size must contain one of a size that is refuted."""
-_OTHER_CHECKERS = """Each `.cnf` file is the formula that `check.py` builds from the class, in DIMACS form. The `.lrat` file of
-the same name proves that it cannot be satisfied. Any checker of LRAT proofs, such as Lean's, can confirm that."""
+_OTHER_CHECKERS = """Each `.cnf` file is a formula that `check.py` builds from the class, in DIMACS form.
+The `.lrat` file of the same name proves that it cannot be satisfied, which any checker of LRAT proofs can
+confirm. One comes with Lean."""
 
 
 def _quoted(text: str) -> str:
@@ -57,8 +63,7 @@ def _own_definition(H: Any, kind: Any, claims: Sequence[Claim]) -> Iterator[str]
     if not isinstance(kind, OwnPattern):
         yield f"{' '.join(str(inspect.getdoc(type(kind))).split())} The rule is in a file `game*.py`."
         return
-    yield "The value is the largest size at which some instances and concepts meet all the conditions."
-    yield f"A comparison with an undefined cell is false. {_MONOTONE}"
+    yield _OWN_PATTERN
     for size in sizes_used(H, kind, claims):
         record, lines, first = kind.record(size), [], 0
         for count in record["instances"]:
@@ -68,8 +73,13 @@ def _own_definition(H: Any, kind: Any, claims: Sequence[Claim]) -> Iterator[str]
         lines += ["and the rest of those in constraints*.json"] * (
             len(record["conditions"]) > _MOST_CONDITIONS_SHOWN
         )
-        yield f"Size {size} has {counted(first, 'instance')} x0, ... and {counted(record['concepts'], 'concept')} h0, ...:"
+        yield f"Size {size} has {counted(first, 'instance')} and {counted(record['concepts'], 'concept')}:"
         yield _quoted("\n".join(lines))
+
+
+def _table_text(H: ConceptClass) -> str:
+    sizes = {"concepts": counted(len(H), "concept"), "instances": counted(len(H.instances), "instance")}
+    return (_ONES if is_listed_by_ones(H) else _TABLE).format_map(sizes)
 
 
 def readme(H: Any, claims: Sequence[Claim], code: Mapping[str, int]) -> str:
@@ -83,12 +93,7 @@ def readme(H: Any, claims: Sequence[Claim], code: Mapping[str, int]) -> str:
         "It needs Python 3.11 or later. It prints the claims and exits 0 if all hold, and else exits 1."
     ]
     parts += [_OTHER_CHECKERS] * any(claim.basis == "lrat" for claim in claims)
-    sizes = (
-        {"concepts": counted(len(H), "concept"), "instances": counted(len(H.instances), "instance")}
-        if is_table
-        else {}
-    )
-    parts += ["## The class", _TABLE.format_map(sizes) if is_table else _FORMULA]
+    parts += ["## The class", _table_text(H) if is_table else _FORMULA]
     for kind in map(kind_named, dict.fromkeys(claim.kind for claim in claims)):
         parts.append(f"## The definition of {kind.name}")
         parts += _own_definition(H, kind, claims) if kind.name in OWN else [definition_of(kind)]

@@ -1,4 +1,4 @@
-"""Whether the conditions of one recorded pattern are among those of another, once its unknowns are renamed."""
+"""Whether the conditions of one recorded pattern are among those of another, with its unknowns renamed."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

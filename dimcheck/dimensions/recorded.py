@@ -1,4 +1,7 @@
-"""A user's pattern as data. A condition is [relation, parts...], and a side is [concept, instance, constant]."""
+"""A user's pattern as data.
+
+A condition is [relation, parts...], and a side [concept, instance, constant].
+"""
 
 import hashlib
 import json

@@ -21,13 +21,15 @@ _Step = tuple[int, NDArray[np.int64], NDArray[np.int64]]
 class Solver:
     """A solver at work on one formula. It is freed once it has the answer, or with this object."""
 
-    def __init__(self, clauses: Iterable[list[int]], prove: bool) -> None:
+    def __init__(self, clauses: Iterable[list[int]], prove: bool, is_brief: bool = False) -> None:
         from pysat.solvers import Cadical300
 
         self.satisfiable: bool | None = None
         self._model: list[int] = []
         self._trace: bytes | None = None
         self._solver = solver = Cadical300()
+        if is_brief:  # These simplify the formula first, which pays only in a long run.
+            solver.configure({"factor": 0, "congruence": 0, "sweep": 0})
         if prove:
             # `with_proof` would start the trace before its format can be set. `factor` needs RAT steps.
             solver.configure({"lrat": 1, "binary": 1, "factor": 0})
@@ -42,7 +44,7 @@ class Solver:
             add_clause(clause)
             if not clause:
                 self._empty_clause = count
-        self._clause_count = count
+        self.clause_count = count
 
     def run(self, conflicts: int) -> bool | None:
         """Whether the formula is satisfiable; None if this many more conflicts do not tell."""
@@ -73,10 +75,10 @@ class Solver:
         """A text LRAT refutation of the clauses, numbered from 1. Raises Undecided if it is too large."""
         assert self.satisfiable is False and self._solver.prfile, "no refutation was recorded"
         if self._empty_clause:  # CaDiCaL then has nothing to derive.
-            return b"%d 0 %d 0\n" % (self._clause_count + 1, self._empty_clause)
+            return b"%d 0 %d 0\n" % (self.clause_count + 1, self._empty_clause)
         if self._trace is None:
             raise Undecided(f"the untrimmed LRAT proof is over the limit of {_MAX_TRACE_BYTES >> 20} MiB")
-        return _trimmed_text(self._trace, self._clause_count)
+        return _trimmed_text(self._trace, self.clause_count)
 
 
 def _trimmed_text(trace: bytes, clause_count: int) -> bytes:

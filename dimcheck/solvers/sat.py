@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -12,7 +12,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from dimcheck.checker.clausal import ENCODING, MOST_CLAUSES
-from dimcheck.clock import check_time
 from dimcheck.limits import MAX_SOLVED_CLAUSES
 from dimcheck.model.clauses import Clauses
 from dimcheck.model.constraints import TooLarge
@@ -20,14 +19,12 @@ from dimcheck.model.fields import Document
 from dimcheck.model.table import Table
 from dimcheck.runtime.child import run_in_child
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers.cadical import Solver
 from dimcheck.solvers.settings import Settings
+from dimcheck.solvers.turns import Answer, solve_in_turns
 from dimcheck.structures.claim import UNRECORDED, Claim, pack
 
-_SMALL_CLAUSES = 150_000
-_SMALL_BUDGETS = (500,) * 4
-_FIRST_BUDGET = 8000
-_LAST_BUDGET = 1 << 20  # Between slices, a proof that has grown too long is dropped.
+_SMALL_CLAUSES = 500_000
+_SHORT_TURNS = 32
 
 _solved_parts: WeakKeyDictionary[Table, dict[tuple[str, int], tuple[int, Document]]] = WeakKeyDictionary()
 """By kind and part, a size and a piece of witness. For an upper bound it serves larger sizes too."""
@@ -37,13 +34,6 @@ class _Problem(NamedTuple):
     options: Document
     cnf: Clauses
     read: Callable[[Any], Document]
-
-
-class _Answer(NamedTuple):
-    formula: int
-    """Which of the formulas it is about."""
-    model: list[int] | None
-    proof: bytes
 
 
 def decide(H: Table, kind: Any, size: int, settings: Settings) -> Claim:
@@ -74,29 +64,27 @@ def _settle(H: Table, kind: Any, size: int, prove: bool) -> tuple[Document, Docu
 
 
 def _settle_part(H: Table, kind: Any, size: int, part: Document, prove: bool) -> tuple[Document, Document]:
-    """Gives a small formula a few thousand conflicts here, and anything else a process of its own."""
+    """Gives a small formula some thousand conflicts here, and anything else a process of its own."""
+    problems: list[_Problem] = []
 
-    def problem(limit: int, **options: Any) -> _Problem:
-        cnf = Clauses(limit)
-        return _Problem(part | options, cnf, kind.clauses(cnf, H, size, part | options))
+    def formulas(limit: int, **options: Any) -> Iterator[Clauses]:
+        """The whole problem, then those that ask for less, as far as they fit."""
+        problems.clear()
+        for relaxation in ({}, *getattr(kind, "relaxations", ())):
+            cnf, asked = Clauses(limit), part | options | relaxation
+            with suppress(*[TooLarge] * bool(relaxation)):
+                problems.append(_Problem(asked, cnf, kind.clauses(cnf, H, size, asked)))
+                yield cnf
 
-    problems, answer = [], None
+    answer = None
     with suppress(TooLarge):
         # Implied clauses are more for a referee to read, so an easy proof goes without them.
-        problems = [problem(_SMALL_CLAUSES) if prove else problem(_SMALL_CLAUSES, implied=True)]
-        # On the main thread PySAT takes over SIGINT and jumps out of the solver, which can crash Python.
-        with ThreadPoolExecutor(1) as thread, time_limit(None) as deadline:
-            try:
-                answer = thread.submit(copy_context().run, _answer_quickly, problems[0].cnf, prove).result()
-            finally:
-                deadline.cancel()
+        answer = _on_a_thread(formulas(_SMALL_CLAUSES), prove, _SHORT_TURNS // 2) if prove else None
+        answer = answer or _on_a_thread(formulas(_SMALL_CLAUSES, implied=True), prove, _SHORT_TURNS)
     if answer is None:
-        limit = MOST_CLAUSES if prove else MAX_SOLVED_CLAUSES
-        problems = [problem(limit, implied=True)]
-        with suppress(TooLarge):
-            for options in getattr(kind, "relaxations", ()):
-                problems.append(problem(limit - problems[0].cnf.count, implied=True, **options))
-        answer = run_in_child(_answer, [each.cnf for each in problems], prove)
+        large = list(formulas(MOST_CLAUSES if prove else MAX_SOLVED_CLAUSES, implied=True))
+        answer = run_in_child(solve_in_turns, large, prove)
+    assert answer is not None
     options, cnf, read = problems[answer.formula]
     if answer.model is None:
         return {}, {"encoding": ENCODING, **options, "proof": pack(answer.proof)} if prove else {}
@@ -105,31 +93,10 @@ def _settle_part(H: Table, kind: Any, size: int, part: Document, prove: bool) ->
     return read(truth), {}
 
 
-def _reply(formula: int, solver: Solver, prove: bool) -> _Answer:
-    if solver.satisfiable:
-        return _Answer(formula, solver.model(), b"")
-    return _Answer(formula, None, solver.proof() if prove else b"")
-
-
-def _answer_quickly(cnf: Clauses, prove: bool) -> _Answer | None:
-    solver = Solver(cnf, prove)
-    for budget in _SMALL_BUDGETS:
-        check_time()
-        if solver.run(budget) is not None:
-            return _reply(0, solver, prove)
-    return None
-
-
-def _answer(formulas: Sequence[Clauses], prove: bool) -> _Answer:
-    """The later formulas ask for less. Each gets a fifth of the conflicts, while it may yet be refuted."""
-    solver, budget = Solver(formulas[0], prove), _FIRST_BUDGET
-    for index, cnf in enumerate(formulas[1:], 1):
-        if solver.run(budget) is None:
-            relaxed = Solver(cnf, prove)
-            while relaxed.run(budget // 2) is None and solver.run(2 * budget) is None:
-                budget = min(2 * budget, _LAST_BUDGET // 2)
-            if relaxed.satisfiable is False:
-                return _reply(index, relaxed, prove)
-    while solver.run(_LAST_BUDGET) is None:
-        pass
-    return _reply(0, solver, prove)
+def _on_a_thread(formulas: Iterator[Clauses], prove: bool, turns: int) -> Answer | None:
+    """On the main thread PySAT takes over SIGINT and jumps out of the solver, which can crash Python."""
+    with ThreadPoolExecutor(1) as thread, time_limit(None) as deadline:
+        try:
+            return thread.submit(copy_context().run, solve_in_turns, formulas, prove, turns).result()
+        finally:
+            deadline.cancel()
