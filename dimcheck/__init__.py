@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dimcheck.api.games import play as play
     from dimcheck.api.games import weights as weights
     from dimcheck.api.plugins import dimension as dimension
+    from dimcheck.api.plugins import game as game
     from dimcheck.api.regrets import regret as regret
     from dimcheck.api.shattering import shatter as shatter
     from dimcheck.api.sweeping import sweep as sweep
@@ -59,7 +60,7 @@ _EXPORTS = {
     "api.exporting": ("export",),
     "api.finding": ("find",),
     "api.games": ("play", "weights"),
-    "api.plugins": ("dimension",),
+    "api.plugins": ("dimension", "game"),
     "api.regrets": ("regret",),
     "api.shattering": ("shatter",),
     "api.sweeping": ("sweep",),

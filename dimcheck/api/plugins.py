@@ -7,13 +7,15 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stdout
 from runpy import run_path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from dimcheck.dimensions import BUILT_IN, OWN
 from dimcheck.dimensions.own_code import users_errors
+from dimcheck.dimensions.own_games import own_game
 from dimcheck.dimensions.own_patterns import Builder, OwnPattern
 from dimcheck.errors import InputError
 from dimcheck.model.dimension import Dimension
+from dimcheck.model.game import Game
 
 D = TypeVar("D", bound=Dimension)
 
@@ -51,6 +53,22 @@ def dimension(
     """
     key = _checked_name(name)
     return lambda function: _registered(OwnPattern(key, function, monotone))
+
+
+def game(name: str, **options: Any) -> Callable[[Callable[..., Any]], Game]:
+    """Makes `function(parts, value)` a kind: the rule of a game on version spaces.
+
+    `dimensions.own_games.own_game` explains the options.
+
+    >>> @game("halvings")
+    ... def halvings(parts, value):
+    ...     return 1 + min(map(value, parts.values()))
+    >>> import dimcheck
+    >>> dimcheck.depth("thresholds:n=7", "halvings").value
+    3
+    """
+    key = _checked_name(name)
+    return lambda function: _registered(own_game(key, function, **options))
 
 
 @contextmanager

@@ -110,9 +110,18 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
     own = "dimensions import OWN"
     if not isinstance(kind, OwnPattern):
         file = f"game{number}.py"
-        rule = f"runpy.run_path(str(folder / {file!r}))[{kind.function.__name__!r}]"
-        code = f"OWN[{kind.name!r}] = own_game({kind.name!r}, {rule}, {kind.options_text})"
-        return Input({file: _source(kind)}, (own, "dimensions.own_games import own_game"), code)
+        options = f"choose={kind.choose.__name__}, total={bool(kind.needs_total)}"
+        source = f"{_source(kind)}\n\nRULE, OPTIONS = {kind.function.__name__}, dict({options})\n"
+        if kind.is_monotone:
+            bounds = [str(kind.most(max(concepts, 2), 0)) for concepts in range(len(H) + 1)]
+            source += (
+                "# The author's word: the rule is monotone, and n concepts are worth BOUNDS[n] at most.\n"
+            )
+            source += f"from fractions import Fraction\nBOUNDS = {bounds}\n"
+            source += "OPTIONS.update(monotone=True, at_most=lambda n: Fraction(BOUNDS[n]))\n"
+        code = f"game = runpy.run_path(str(folder / {file!r}))\n"
+        code += f"OWN[{kind.name!r}] = own_game({kind.name!r}, game['RULE'], **game['OPTIONS'])"
+        return Input({file: source}, (own, "dimensions.own_games import own_game"), code)
     records = {}
     sizes: dict[int, list[int]] = {1: [], 2: []} | sizes_used(H, kind, claims)
     for size, larger in sizes.items():

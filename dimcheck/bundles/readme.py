@@ -11,6 +11,7 @@ from dimcheck.bundles.inputs import is_listed_by_ones, sizes_used
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import OWN, kind_named
 from dimcheck.dimensions.own_patterns import OwnPattern
+from dimcheck.model.game import Game
 from dimcheck.render.text import basis_text, counted, printable
 from dimcheck.structures.claim import Claim
 
@@ -39,7 +40,9 @@ def _quoted(text: str) -> str:
 def definition_of(kind: Any) -> str:
     """The docstrings of a built-in dimension's classes, the most general first."""
     families = [
-        each for each in type(kind).__mro__[::-1] if ".dimensions." in each.__module__ and each.__doc__
+        each
+        for each in type(kind).__mro__[::-1]
+        if (".dimensions." in each.__module__ or each is Game) and each.__doc__
     ]
     paragraphs = (" ".join(str(each.__doc__).split()) for each in families)
     return "\n\n".join([*(textwrap.fill(text, 110) for text in paragraphs), f"Source: {kind.source}."])
@@ -61,7 +64,7 @@ def _own_definition(H: Any, kind: Any, claims: Sequence[Claim]) -> Iterator[str]
     if words := inspect.getdoc(kind.function):
         yield from ("In its author's words:", _quoted(words))
     if not isinstance(kind, OwnPattern):
-        yield f"{' '.join(str(inspect.getdoc(type(kind))).split())} The rule is in a file `game*.py`."
+        yield f"{' '.join(str(inspect.getdoc(Game)).split())} The rule is in a file `game*.py`."
         return
     yield _OWN_PATTERN
     for size in sizes_used(H, kind, claims):

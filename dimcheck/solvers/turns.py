@@ -23,9 +23,7 @@ class Answer(NamedTuple):
     proof: bytes
 
 
-def solve_in_turns(
-    formulas: Iterable[Clauses], prove: bool, short_turns: int | None = None
-) -> Answer | None:
+def solve_in_turns(formulas: Iterable[Clauses], prove: bool, short_turns: int | None = None) -> Answer | None:
     """Takes so many short turns, between which the deadline is heeded, or else ever longer ones."""
     waiting = enumerate(Solver(cnf, prove, is_brief=bool(short_turns)) for cnf in formulas)
     (_, whole), relaxed = next(waiting), None
