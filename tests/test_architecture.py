@@ -10,7 +10,6 @@ import pytest
 import dimcheck
 
 STILL_TO_UNTANGLE = [
-    ["dimcheck.checker.cases", "dimcheck.checker.set_cases"],
     ["dimcheck.render.text", "dimcheck.render.tree_text"],
 ]
 

@@ -18,11 +18,11 @@ RULES = {
     "lrat": "clausal",
     "z3": "first_order",
     "values": "game_values",
-    "cases/blocks": "cases",
-    "cases/sequences": "cases",
-    "cases/pairs": "cases",
-    "cases/splits": "cases",
-    "cases/peeling": "cases",
+    "cases/blocks": "cases.blocks",
+    "cases/sequences": "cases.sequences",
+    "cases/pairs": "cases.close_pairs",
+    "cases/splits": "cases.splits",
+    "cases/peeling": "cases.peeling",
 }
 
 

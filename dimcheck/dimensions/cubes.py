@@ -1,9 +1,11 @@
 """What the dimensions share that shatter a set with one concept for each way to take sides."""
 
+from collections.abc import Iterable
+
 from ..model.constraints import Concept, Model
 from ..model.dimension import Rules
 from ..model.pattern import Pattern
-from ..model.table import Table
+from ..model.table import Ints, Label, Table
 
 
 class Cubes(Pattern):
@@ -11,11 +13,20 @@ class Cubes(Pattern):
     In a witness, the bits of j, highest first, are the sides that the j-th concept takes.
     """
 
-    rules: Rules = ("cases/splits", "lrat", "z3")
+    rules: Rules = ("cases/splits", "cases/blocks", "lrat", "z3")
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         """Requires that the two lists of concepts are on the two sides of x. No label is on both."""
         raise NotImplementedError
+
+    def splits(self, labels: tuple[Label, ...], common: Ints) -> Iterable[Ints]:
+        """Each gives every label a part from 0 up, or -1. The possible sides are two parts of one split, the
+        lower first, or lie within two. A side of one label matters only if `common` holds its code.
+        """
+        raise NotImplementedError
+
+    def plain_shape(self, H: Table, size: int) -> tuple[int, ...] | None:
+        return (size,) if H.is_binary else None
 
     def counting_bound(self, H: Table) -> float:
         return min(len(H).bit_length() - 1, len(H.instances))

@@ -1,9 +1,13 @@
+from bisect import bisect_left
+from collections.abc import Iterable
 from typing import Any
+
+import numpy as np
 
 from ..errors import InputError
 from ..model.constraints import Concept, Model, together
 from ..model.exact import decimal_in, exact_value, is_word
-from ..model.table import Table
+from ..model.table import Ints, Label, Table
 from .cubes import Cubes
 
 
@@ -30,3 +34,11 @@ class Fat(Cubes):
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         m.require(together(high)(x) >= together(low)(x) + 2 * self.scale)
+
+    def splits(self, labels: tuple[Label, ...], common: Ints) -> Iterable[Ints]:
+        """At most a, and at least a + 2G. Of the levels a with one high side, the greatest serves all."""
+        values: list[Any] = list(map(exact_value, labels))
+        levels = sorted(values)
+        rank = np.array([bisect_left(levels, value) for value in values])
+        last_low = {bisect_left(levels, a + 2 * self.scale): low for low, a in enumerate(levels)}
+        return (np.select([rank <= low, rank >= high], [0, 1], -1) for high, low in last_low.items())

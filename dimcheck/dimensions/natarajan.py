@@ -1,22 +1,28 @@
 """The two oldest dimensions for more than two labels."""
 
+from collections.abc import Iterable
+
+import numpy as np
+
 from ..model.constraints import Concept, Model, together
-from ..model.table import Table
+from ..model.table import Ints, Label, Table
 from .cubes import Cubes
-from .shape import Shape
 
 
 class Natarajan(Cubes):
     """The Natarajan dimension is the size of the largest shattered set, if each side is a single label."""
 
-    rules = (*Cubes.rules, "cases/blocks", "cases/peeling")
+    rules = (*Cubes.rules, "cases/peeling")
     source, example = "Natarajan, Machine Learning 4 (1989)", ("hexagon", "natarajan", 1)
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         m.require(fork := together(low)(x) != together(high)(x))
         m.sorted_labels.append(fork.parts)  # The two sides can trade places.
 
-    def plain_shape(self, H: Table, size: int) -> Shape | None:
+    def splits(self, labels: tuple[Label, ...], common: Ints) -> Iterable[Ints]:
+        return [np.arange(len(labels))]
+
+    def plain_shape(self, H: Table, size: int) -> tuple[int, ...] | None:
         return (size,)
 
 
@@ -25,7 +31,6 @@ class Graph(Cubes):
     other is all the rest.
     """
 
-    rules = (*Cubes.rules, "cases/blocks")
     source, example = "Natarajan, Machine Learning 4 (1989)", ("hexagon", "graph", 2)
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
@@ -33,5 +38,6 @@ class Graph(Cubes):
         for concept in high:
             m.require(concept(x) != label)
 
-    def plain_shape(self, H: Table, size: int) -> Shape | None:
-        return (size,) if H.is_binary else None
+    def splits(self, labels: tuple[Label, ...], common: Ints) -> Iterable[Ints]:
+        """Of two labels, either gives the same two parts."""
+        return ((np.arange(len(labels)) != y).astype(int) for y in common[: 1 if len(labels) == 2 else None])

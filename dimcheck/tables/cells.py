@@ -5,7 +5,6 @@ A cell holds a code: the position of its label in its column's list of labels, o
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +16,7 @@ from numpy.typing import ArrayLike, NDArray
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.limits import MAX_CELLS, MAX_INSTANCES
+from dimcheck.model.sparse import Ones
 
 Ints = NDArray[np.signedinteger[Any]]
 UNDEFINED = -1
@@ -87,13 +87,8 @@ class DenseCells:
         return DenseCells(self.codes[rows])
 
 
-@dataclass(frozen=True, eq=False)
-class SparseCells:
-    """A 0/1 table by its ones: row r has them at members[starts[r]:starts[r + 1]], in increasing order."""
-
-    starts: Ints
-    members: Ints
-    width: int
+class SparseCells(Ones):
+    """A 0/1 table by its ones."""
 
     @classmethod
     def from_pairs(cls, rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> SparseCells:
@@ -107,35 +102,19 @@ class SparseCells:
         is_repeat = keys[1:] == keys[:-1]
         if is_repeat.any():
             keys = keys[np.append(True, ~is_repeat)]
-        starts = np.searchsorted(keys, np.arange(shape[0] + 1) * shape[1])
-        keys %= max(shape[1], 1)
-        return cls(starts, keys.astype(np.int32), shape[1])
+        return cls.from_places(keys, *shape)
 
     @property
-    def shape(self) -> tuple[int, int]:
-        return len(self.starts) - 1, self.width
-
-    @property
-    def owners(self) -> Ints:
-        """The row of each entry of `members`."""
-        return np.repeat(np.arange(self.shape[0]), np.diff(self.starts))
-
-    @cached_property
     def transposed(self) -> SparseCells:
-        return SparseCells.from_pairs(self.members, self.owners, (self.width, self.shape[0]))
+        check_time()
+        return self.T
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Ints:
+        return self.codes
 
     @cached_property
     def codes(self) -> Ints:
         return self.columns(np.arange(self.width))
-
-    @cached_property
-    def _keys(self) -> Ints:
-        return np.append(self.owners * self.width + self.members, np.iinfo(np.int64).max)
-
-    def at(self, rows: ArrayLike, columns: ArrayLike) -> Ints:
-        wanted = np.asarray(rows, np.int64) * self.width + np.asarray(columns, np.int64)
-        found: Ints = (self._keys[np.searchsorted(self._keys, wanted)] == wanted).astype(np.int8)
-        return found
 
     def columns(self, columns: ArrayLike) -> Ints:
         chosen = self.transposed.take_rows(np.asarray(columns, np.int64))
@@ -148,10 +127,6 @@ class SparseCells:
         codes = np.zeros((height, count), np.int8)
         codes[chosen.members, chosen.owners] = 1
         return codes
-
-    def row_keys(self) -> list[bytes]:
-        packed, ends = self.members.tobytes(), (self.starts * self.members.itemsize).tolist()
-        return [packed[ends[row] : ends[row + 1]] for row in range(self.shape[0])]
 
     def row_hashes(self) -> NDArray[np.uint64]:
         salts, hashes = _scrambled(np.arange(1, self.width + 1)), np.empty(self.shape[0], np.uint64)
@@ -166,11 +141,6 @@ class SparseCells:
         lengths = self.starts[rows + 1] - self.starts[rows]
         members = self.members[concatenated_ranges(self.starts[rows], lengths)]
         return SparseCells(np.concatenate([[0], np.cumsum(lengths)]), members, self.width)
-
-    @property
-    def digest(self) -> str:
-        ones = self.starts.astype("<i8").tobytes() + self.members.astype("<i4").tobytes()
-        return f"sha256:{hashlib.sha256(f'ones {self.shape}'.encode() + ones).hexdigest()}"
 
 
 Cells = DenseCells | SparseCells

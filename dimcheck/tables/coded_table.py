@@ -92,6 +92,11 @@ class CodedTable(Table):
         """The whole table of codes. A large sparse class refuses; use `cells.at` or `cells.columns`."""
         return self.cells.codes
 
+    @property
+    def ones(self) -> SparseCells | None:
+        """What the checker reads in place of `codes`, as in a SparseTable."""
+        return self.cells if isinstance(self.cells, SparseCells) else None
+
     @cached_property
     def label_count(self) -> int:
         """The most labels that any one column has."""

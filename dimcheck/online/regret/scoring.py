@@ -16,7 +16,7 @@ from dimcheck.errors import InputError
 from dimcheck.limits import MAX_REGRET_SPREAD, MAX_REGRET_STEPS
 from dimcheck.model.exact import Label, decimal_in, exact_value
 from dimcheck.online.regret.scores import Scores, smallest_int_type
-from dimcheck.solvers.accelerators.reduction import minority_counts
+from dimcheck.solvers.accelerators.subtable import minority_counts
 
 _MOST_CELLS = 1 << 23
 _FEWEST_INSTANCES = 16

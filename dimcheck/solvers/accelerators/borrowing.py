@@ -7,6 +7,7 @@ from typing import Any
 
 from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.relations import implied_bound
+from dimcheck.dimensions.trees import Trees
 from dimcheck.model.dimension import Dimension
 from dimcheck.structures.witness import Tree, build_tree
 
@@ -24,13 +25,18 @@ def borrowed_witness(H: Any, kind: Dimension, depth: int, trees: Iterable[Tree])
 
     Any tree gives a Littlestone tree, and one whose instances form a single sequence a `branching` witness.
     """
-    if kind.name == "branching":
-        trees = (tree for tree in trees if tree.rows is not None or len(tree.shape) == 1)
-    elif kind.name != "littlestone":
+    if not isinstance(kind, Trees) or kind.indifferent:
         return None
-    tree = max(trees, key=lambda tree: tree.levels, default=None)
+
+    def fits(tree: Tree) -> bool:
+        if kind.has_order and not (tree.rows is not None or len(tree.shape) == 1):
+            return False
+        asked = len(tree.sequence) if kind.has_order else tree.levels
+        return asked <= kind.largest and kind.shape(tree.levels) == (1,) * tree.levels
+
+    tree = max(filter(fits, trees), key=lambda tree: tree.levels, default=None)
     if tree is None or tree.levels <= depth:
         return None
     asked = [tree.instance_at(fork) for fork in range(1, len(tree.concepts))]
-    order = tree.sequence if kind.name == "branching" else None
+    order = tree.sequence if kind.has_order else None
     return build_tree(H, (1,) * tree.levels, asked, tree.concepts, order=order)

@@ -13,7 +13,7 @@ from dimcheck.dimensions.shape import Shape, fork_positions, position_count
 from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import Undecided
 from dimcheck.solvers.accelerators.kernels import basics, frames, schedules
-from dimcheck.solvers.accelerators.reduction import least_minority
+from dimcheck.solvers.accelerators.subtable import least_minority
 from dimcheck.solvers.accelerators.tasks import Problem
 
 _MOST_PLANE_WORDS = 2**25

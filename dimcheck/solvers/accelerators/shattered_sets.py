@@ -1,183 +1,144 @@
-"""The search for `natarajan`, `graph` and `ds`. checker/set_cases.py describes its proofs."""
+"""The search for shattered sets: by a derived binary class for a `Cubes` kind, and by peeling for `ds`."""
 
 from __future__ import annotations
 
-from array import array
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle, islice
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dimcheck.checker.set_cases import VERSION
+from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
-from dimcheck.clock import check_time
-from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.cubes import Cubes
+from dimcheck.dimensions.lcl import Lcl
+from dimcheck.dimensions.natarajan import Natarajan
 from dimcheck.errors import Undecided
-from dimcheck.model.dimension import Dimension
+from dimcheck.model.pattern import Pattern
 from dimcheck.runtime.deadline import time_share
-from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators import trees
-from dimcheck.solvers.accelerators.peeling import END_OF_CASES, Prospect
-from dimcheck.solvers.accelerators.reductions import Reduction, reduce_to_vc
+from dimcheck.solvers.accelerators.derived_table import DerivedTable, derive
+from dimcheck.solvers.accelerators.evidence import packed, refutation
+from dimcheck.solvers.accelerators.peeling import PartialSet, PeelingSearch, renamed_cells
+from dimcheck.solvers.accelerators.subtable import least_minority, reduced
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.claim import UNRECORDED, Claim, pack
-from dimcheck.structures.witness import ShatteredSet
+from dimcheck.structures.claim import Claim
+from dimcheck.structures.witness import Tree
 
 _CASES_BEFORE_RELATIONS = 500
 _LCL_SECONDS = 5.0
 _MANY_CELLS = 1 << 19
+_BLOCK = Lcl("lcl")
+_TWO_LABELS = Natarajan("natarajan")  # Its cubes are pseudo-cubes.
 
 
-def decide(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim:
-    if kind.name.startswith("fat"):
-        return sat.decide(H, kind, depth, settings)
-    if H.is_binary:
-        claim = _decide_lcl(H, depth, settings)
-        if claim.witness is None:
-            return _refuted_by(claim, kind, depth, "lcl")
-        return Claim.found(kind, depth, cube_witness(H, claim.witness.instances, claim.witness.concepts))
-    if len(H) * len(H.instances) > _MANY_CELLS:
-        # Depths well below the answer need only a few columns. A Natarajan cube is a pseudo-cube.
-        few = reduce_to_vc(H, kind_named("natarajan") if kind.name == "ds" else kind, depth, 16 * depth)
-        if witness := _look_for_cube(H, few, depth):
-            return Claim.found(kind, depth, witness)
-    if kind.name == "ds":
-        return _decide_ds(H, kind, depth, settings)
-    return _decide_derived(H, kind, depth, settings)
+def decide(H: ConceptClass, kind: Pattern, size: int, settings: Settings) -> Claim:
+    if H.is_binary and all(_sides(kind, labels) is not None for labels in set(H.labels) if len(labels) > 1):
+        claim = _decide_block(H, kind, size, settings)
+        if not isinstance(tree := claim.witness, Tree):
+            return claim
+        return Claim.found(kind, size, cube_witness(H, kind, tree.instances, tree.concepts))
+    # Sizes well below the answer need only a few columns.
+    if len(H) * len(H.instances) > _MANY_CELLS and (found := _look_for_cube(H, kind, size, 16 * size)):
+        return found
+    if isinstance(kind, Cubes):
+        return _decide_derived(H, kind, size, settings)
+    return _decide_by_peeling(H, kind, size, settings)
 
 
-def build_set(H, instances, concepts):
-    return ShatteredSet(
-        tuple(instances),
-        tuple(concepts),
-        tuple(tuple(H.labels_at([h] * len(instances), instances)) for h in concepts),
-    )
+def _sides(kind: Pattern, labels: tuple[Any, ...]) -> Ints | None:
+    """The side of each of two labels, if they can be on different ones."""
+    splits = (kind if isinstance(kind, Cubes) else _TWO_LABELS).splits(labels, np.arange(2))
+    return next((split for split in splits if split.min() >= 0 and split[0] != split[1]), None)
 
 
-def cube_witness(H: ConceptClass, instances: Sequence[str], concepts: Sequence[str]) -> ShatteredSet:
-    """The witness with the first concept as f, and the others sorted by where they differ from it."""
-    rows, columns = [H.row_of[h] for h in concepts], [H.column_of[x] for x in instances]
-    codes = H.cells.at(np.array(rows)[:, None], columns)
-    order = np.lexsort((codes != codes[0]).T[::-1])
-    return build_set(H, instances, [concepts[i] for i in order.tolist()])
+def cube_witness(H: ConceptClass, kind: Pattern, instances: Sequence[str], concepts: Sequence[str]) -> Any:
+    """For concepts that give instances with two labels all their labellings."""
+    rows, columns = np.array([H.row_of[h] for h in concepts]), [H.column_of[x] for x in instances]
+    sides = [np.asarray(_sides(kind, H.labels[x]))[H.cells.at(rows, x)] for x in columns]
+    return _witness(H, kind, columns, rows[np.lexsort(sides[::-1])])
 
 
-def _decide_lcl(H: ConceptClass | None, depth: int, settings: Settings) -> Claim:
-    if H is None or depth > kind_named("lcl").counting_bound(H):
-        return Claim.refuted(kind_named("lcl"), depth, "counting")
-    return trees.decide(H, kind_named("lcl"), depth, replace(settings, backend="search"))
+def _witness(H: ConceptClass, kind: Pattern, columns: Sequence[int], rows: Ints) -> Any:
+    concepts = [H.concepts[h] for h in rows.tolist()]
+    return kind.witness(H, len(columns), [H.instances[x] for x in columns], concepts)
 
 
-def _refuted_by(lcl: Claim, kind: Dimension, depth: int, method: str) -> Claim:
-    if lcl.basis == UNRECORDED:
-        return Claim.refuted(kind, depth, UNRECORDED)
-    cases = {} if lcl.basis == "counting" else {"lcl": dict(lcl.evidence)}
-    rule = "peeling" if kind.name == "ds" else "splits"
-    return Claim.refuted(kind, depth, "cases", version=VERSION, method=rule, way=method, **cases)
+def _decide_block(H: ConceptClass, kind: Pattern, size: int, settings: Settings) -> Claim:
+    """A tree of one block, or else the refutation of a kind whose witnesses contain one."""
+    claim = trees.decide(H, _BLOCK, size, replace(settings, backend="search"))
+    return claim if claim.witness else Claim.refuted(kind, size, claim.basis, **claim.evidence)
 
 
-def _decide_derived(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim:
-    reduction = reduce_to_vc(H, kind, depth)
-    claim = _decide_lcl(reduction.derived, depth, settings)
-    if witness := _cube_from(H, reduction, claim):
-        return Claim.found(kind, depth, witness)
-    if reduction.complete:
-        return _refuted_by(claim, kind, depth, "derived")
-    if kind.name == "natarajan" and (claim := _decide_ds(H, kind, depth, settings)).witness is None:
-        return claim
-    return sat.decide(H, kind, depth, settings)
-
-
-def _cube_from(H: ConceptClass, reduction: Reduction, lcl: Claim | None) -> ShatteredSet | None:
-    """The set that a witness for the derived class stands for, if the claim has one."""
-    derived, tree = reduction.derived, lcl.witness if lcl else None
-    if derived is None or tree is None:
+def _as_class(derived: DerivedTable, size: int) -> ConceptClass | None:
+    """None if it is too small for a set of this size. The names are numbers of rows and derived columns."""
+    table = derived.table
+    if len(table.columns) < size or len(table.rows) < 2**size:
         return None
-    columns = [derived.column_of[x] for x in tree.instances]
-    ones = derived.cells.at(np.array([derived.row_of[h] for h in tree.concepts])[:, None], columns)
-    f_first = [tree.concepts[i] for i in np.argsort(ones.any(axis=1), kind="stable").tolist()]
-    return cube_witness(H, [reduction.instances[x] for x in columns], f_first)
+    return ConceptClass.from_cells(table.cells, None, table.columns.tolist(), table.rows.tolist())
 
 
-def _look_for_cube(H: ConceptClass, reduction: Reduction, depth: int) -> ShatteredSet | None:
+def _cube_from(H: ConceptClass, kind: Pattern, derived: DerivedTable, tree: Any) -> Claim:
+    rows, columns, bits = np.array(tree.concepts, np.int64), [], []
+    for pair in derived.pairs[np.array(tree.instances, np.int64)].tolist():
+        high = derived.sides[max(pair)]
+        columns.append(high.column)
+        bits.append(high.split[H.cells.at(rows, high.column)] == high.part)
+    return Claim.found(kind, len(columns), _witness(H, kind, columns, rows[np.lexsort(bits[::-1])]))
+
+
+def _look_for_cube(H: ConceptClass, kind: Pattern, size: int, columns: int | None = None) -> Claim | None:
     """What a small, fixed amount of search finds."""
-    if reduction.derived is None or depth > kind_named("lcl").counting_bound(reduction.derived):
-        return None
-    return _cube_from(
-        H, reduction, trees.decide_quickly(reduction.derived, kind_named("lcl"), depth, Settings())
-    )
+    derived = derive(H, kind if isinstance(kind, Cubes) else _TWO_LABELS, size, columns)
+    binary = _as_class(derived, size)
+    claim = binary and trees.decide_quickly(binary, _BLOCK, size, Settings())
+    return _cube_from(H, kind, derived, claim.witness) if claim and claim.witness else None
 
 
-def _settle_by_relation(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim | None:
+def _decide_derived(H: ConceptClass, kind: Cubes, size: int, settings: Settings) -> Claim:
+    derived = derive(H, kind, size)
+    evidence: Any = {"cases": packed([])}
+    if binary := _as_class(derived, size):
+        claim = _decide_block(binary, kind, size, settings)
+        if claim.witness:
+            return _cube_from(H, kind, derived, claim.witness)
+        evidence = claim.evidence
+    if derived.complete:
+        more = {"columns": packed(derived.pairs), "cases": evidence.get("cases")}
+        return refutation(kind, size, settings, "splits", derived.table, evidence.get("kept", ()), **more)
+    if "cases/peeling" in kind.rules and not (claim := _decide_by_peeling(H, kind, size, settings)).witness:
+        return claim
+    from dimcheck.solvers import sat
+
+    return sat.decide(H, kind, size, settings)
+
+
+def _settle_by_relation(H: ConceptClass, kind: Pattern, size: int, settings: Settings) -> Claim | None:
     """natarajan <= ds <= lcl, and the compiled search for those two is far faster than peeling."""
-    if witness := _look_for_cube(H, reduce_to_vc(H, kind_named("natarajan"), depth), depth):
-        return Claim.found(kind, depth, witness)
+    if found := _look_for_cube(H, kind, size):
+        return found
     with suppress(Undecided), time_share(1 / 8, _LCL_SECONDS):
-        if (claim := _decide_lcl(H, depth, settings)).witness is None:
-            return _refuted_by(claim, kind, depth, "lcl")
+        if (claim := _decide_block(H, kind, size, settings)).witness is None:
+            return claim
     return None
 
 
-def _decide_ds(H: ConceptClass, kind: Dimension, depth: int, settings: Settings) -> Claim:
-    """Two complete searches take turns: one is good at finding a set, the other at refuting."""
-    start = Prospect.at_start(H, depth)
-    finder, refuter = _Peeling(start, best_first=True), _Peeling(start, best_first=False)
+def _decide_by_peeling(H: ConceptClass, kind: Pattern, size: int, settings: Settings) -> Claim:
+    """Two complete searches take turns: one is good at finding a pseudo-cube, the other at refuting."""
+    table = reduced(renamed_cells(H), least_minority((size,)))
+    start = PartialSet.empty(table.cells.codes, size)
+    finder, refuter = PeelingSearch(start, best_first=True), PeelingSearch(start, best_first=False)
     turns = cycle([finder] * 32 + [refuter] * 96)
     done = next((search for search in islice(turns, _CASES_BEFORE_RELATIONS) if not search.step()), None)
     if done is None:
-        if claim := _settle_by_relation(H, kind, depth, settings):
+        if claim := _settle_by_relation(H, kind, size, settings):
             return claim
         done = next(search for search in turns if not search.step())
-    if done.found is not None:
-        return Claim.found(kind, depth, _pseudo_cube(H, done.found))
-    if not settings.prove:
-        return Claim.refuted(kind, depth, UNRECORDED)
-    columns = pack(np.array(done.record, "<i4").tobytes())
-    return Claim.refuted(
-        kind, depth, "cases", version=VERSION, method="peeling", way="peeling", columns=columns
-    )
-
-
-class _Peeling:
-    """A depth-first search over sets that can be run a case at a time."""
-
-    def __init__(self, start: Prospect, best_first: bool) -> None:
-        self.found: Prospect | None = None
-        self.record = array("i")
-        self._best_first = best_first
-        self._cases = self._explore(start)
-
-    def step(self) -> bool:
-        """Opens the next case. False once the search is over."""
-        check_time()
-        return next(self._cases, False) and self.found is None
-
-    def _explore(self, prospect: Prospect) -> Generator[bool, None, None]:
-        left = np.ones(len(prospect.candidates), bool)
-        if prospect.wanted == 1 and left.any():
-            self.found = prospect
-        yield True
-        promise = _promise(prospect) if len(left) >= prospect.wanted else np.zeros(0)
-        order = np.argsort(-promise if self._best_first else promise, kind="stable")
-        for index in order[: len(left) + 1 - prospect.wanted].tolist():
-            left[index] = False
-            self.record.append(prospect.candidates[index])
-            yield from self._explore(prospect.choosing(index, left))
-        self.record.append(END_OF_CASES)
-
-
-def _promise(prospect: Prospect) -> NDArray[np.float64]:
-    """For each candidate, its usable rows outside its commonest label: high when it splits them evenly."""
-    return np.array(
-        [(counts := np.bincount(cells)[1:]).sum() - counts.max() for cells in prospect.cells], float
-    )
-
-
-def _pseudo_cube(H: ConceptClass, prospect: Prospect) -> ShatteredSet:
-    columns = [*prospect.chosen, int(prospect.candidates[0])]
-    rows = prospect.rows[prospect.cells[0] > 0]
+    if done.found is None:
+        return refutation(kind, size, settings, "peeling", table, cases=packed(done.cases))
+    columns = table.columns[[*done.found.chosen, done.found.candidates[0]]].tolist()
+    rows = table.rows[done.found.rows[done.found.cells[0] > 0]]
     rows = rows[np.unique(H.cells.at(rows[:, None], columns), axis=0, return_index=True)[1]]
-    return build_set(H, [H.instances[x] for x in columns], [H.concepts[h] for h in rows.tolist()])
+    return Claim.found(kind, size, _witness(H, kind, columns, rows))

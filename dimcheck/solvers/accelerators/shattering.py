@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions.cubes import Cubes
+from dimcheck.dimensions.ds import Ds
 from dimcheck.dimensions.lcl import Vc
+from dimcheck.dimensions.natarajan import Graph, Natarajan
 from dimcheck.dimensions.shape import position_count
 from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import InputError
@@ -14,16 +19,16 @@ from dimcheck.model.dimension import Dimension
 from dimcheck.model.pattern import Pattern
 from dimcheck.solvers.accelerators import shattered_sets
 from dimcheck.solvers.accelerators.given_instances import tree_on
-from dimcheck.solvers.accelerators.shattered_sets import build_set
 from dimcheck.solvers.choice import decide
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.witness import Witness
+from dimcheck.structures.witness import Witness, witness_from_json
 from dimcheck.tables.cells import DenseCells
 
-_LACKING = {
-    "natarajan": "no two rows that differ everywhere have all their mixtures",
-    "graph": "no row has every pattern of agreeing and disagreeing with it",
-    "ds": "removing the rows that lack a neighbour at some instance leaves none",
+# The kinds for which a failure can be explained in a few words.
+_LACKING: dict[type, str] = {
+    Natarajan: "no two rows that differ everywhere have all their mixtures",
+    Graph: "no row has every pattern of agreeing and disagreeing with it",
+    Ds: "removing the rows that lack a neighbour at some instance leaves none",
 }
 
 
@@ -31,7 +36,7 @@ def size_with(kind: Dimension, count: int) -> int:
     """The size at which the kind's witness has this many instances."""
     if not isinstance(kind, Pattern) or getattr(kind, "has_order", False):
         raise InputError(f"{kind.name} does not say when given instances are shattered; use lcl")
-    if kind.name in _LACKING:
+    if type(kind) in _LACKING:
         return count
     counts: list[int] = []
     while len(counts) < min(kind.largest, count + 4) and (len(counts) < 5 or counts[-1] < count):
@@ -66,7 +71,7 @@ def witness_on(H: Any, kind: Any, size: int, names: Sequence[str]) -> Witness | 
     columns = [table.column_of[name] for name in names]
     if not is_set:
         return tree_on(table, columns, kind.shape(size), kind.indifferent)
-    if kind.name in _LACKING:
+    if type(kind) in _LACKING:
         return _set_on(table, columns, kind)
     part = table.restrict(names)
     claim = decide(part, kind, size, Settings()) if size <= kind.counting_bound(part) else None
@@ -75,7 +80,7 @@ def witness_on(H: Any, kind: Any, size: int, names: Sequence[str]) -> Witness | 
     return f"the class has {len(part)} different rows on them, and no choice of rows meets the definition"
 
 
-def _set_on(H: ConceptClass, columns: Sequence[int], kind: Dimension) -> Witness | str:
+def _set_on(H: ConceptClass, columns: Sequence[int], kind: Pattern) -> Witness | str:
     """Subsets of a shattered set are shattered, so the shortest start that is not explains a failure."""
     names = [H.instances[column] for column in columns]
     for size in range(1, len(columns) + 1):
@@ -86,14 +91,19 @@ def _set_on(H: ConceptClass, columns: Sequence[int], kind: Dimension) -> Witness
             tree = tree_on(part, range(size), (size,), indifferent=False)
             if isinstance(tree, str):
                 return tree
-            concepts = tree.concepts
+            concepts = shattered_sets.cube_witness(part, kind, names[:size], tree.concepts)["concepts"]
         elif len(part) >> size and (found := shattered_sets.decide(part, kind, size, Settings()).witness):
-            concepts = found.concepts
+            concepts = _in_order(kind, found, names[:size])
         else:
             rows = int((part.codes >= 0).all(axis=1).sum())
-            return (
-                f"on {', '.join(names[:size])} the class has {rows} different rows, and {_LACKING[kind.name]}"
-            )
-    if kind.name == "ds":
-        return build_set(H, names, concepts)
-    return shattered_sets.cube_witness(H, names, concepts)
+            lacking = _LACKING[type(kind)]
+            return f"on {', '.join(names[:size])} the class has {rows} different rows, and {lacking}"
+    return witness_from_json(kind.witness(H, len(names), names, concepts))
+
+
+def _in_order(kind: Pattern, found: Any, names: Sequence[str]) -> list[str]:
+    """The witness's concepts, as they stand once its instances are put in this order."""
+    if not isinstance(kind, Cubes):
+        return list(found.concepts)
+    cube = np.arange(len(found.concepts)).reshape((2,) * len(names))
+    return [found.concepts[j] for j in cube.transpose([found.instances.index(x) for x in names]).ravel()]

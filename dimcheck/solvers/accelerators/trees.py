@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dimcheck.checker.cases import VERSION as CASES_VERSION
 from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
@@ -16,19 +15,16 @@ from dimcheck.dimensions.shape import fork_positions, position_count
 from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import InternalFault, OutOfTime, Undecided
 from dimcheck.model.constraints import TooLarge
+from dimcheck.model.fields import Document
 from dimcheck.runtime.deadline import time_share, whole_time
+from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
+from dimcheck.solvers.accelerators.evidence import packed, refutation
 from dimcheck.solvers.accelerators.kernels import basics, schedules
 from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
-from dimcheck.solvers.accelerators.reduction import (
-    Subtable,
-    lacks_close_pairs,
-    least_minority,
-    minority_counts,
-    reduced,
-)
+from dimcheck.solvers.accelerators.subtable import Subtable, least_minority, minority_counts, reduced
 from dimcheck.solvers.accelerators.tasks import Outcome, Problem, Task, dive, exhaust, first_look
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.claim import UNRECORDED, Claim, pack
+from dimcheck.structures.claim import Claim
 
 _SEARCH_SHARE = 0.8
 _DIVE_FUEL = 30_000_000
@@ -47,7 +43,7 @@ def decide(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Clai
 
 def _is_sequence(kind: Trees) -> bool:
     """Whether the tree's instances form one sequence, which couples its subtrees."""
-    return kind.indifferent or kind.has_order
+    return "cases/sequences" in kind.rules
 
 
 def decide_quickly(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Claim | None:
@@ -103,10 +99,10 @@ def _first_look(H: ConceptClass, kind: Trees, depth: int, settings: Settings) ->
     if outcome.answer is None:
         outcome = dive(problem, dives, fuel)
     if outcome.answer or (outcome.answer is False and table.cells is H.cells):
-        return _claim(H, kind, depth, table, outcome, settings, is_reduced=False)
+        return _claim(H, kind, depth, table, outcome, settings)
     is_small = len(H) ** 2 * len(H.instances) <= _MOST_PAIR_CELLS
-    if kind.indifferent and is_small and lacks_close_pairs(H.codes, shape):
-        return Claim.refuted(kind, depth, "cases", method="pairs", version=CASES_VERSION)
+    if "cases/pairs" in kind.rules and is_small and lacks_close_pairs(H.codes, shape):
+        return refutation(kind, depth, settings, "pairs", Subtable.whole(H.cells))
     return None
 
 
@@ -127,7 +123,7 @@ def _exhaust(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Cl
             outcome = exhaust(problem, settings)
     else:
         raise Undecided(f"the class is too large for a complete search for {kind.name}")
-    return _claim(H, kind, depth, table, outcome, settings, is_reduced=True)
+    return _claim(H, kind, depth, table, outcome, settings)
 
 
 def _widenings(columns: int) -> Iterator[Task]:
@@ -163,34 +159,21 @@ def _schedule_table(H: ConceptClass, kind: Trees, depth: int) -> Subtable:
         return table
     if H not in _most_even:
         _most_even[H] = np.argsort(-minority_counts(H.cells), kind="stable")
-    return table.keeping_columns(np.sort(_most_even[H][: max(width, 1)])).without_twin_rows()
+    return table.without_twins(np.sort(_most_even[H][: max(width, 1)]))
 
 
 def _claim(
-    H: ConceptClass,
-    kind: Trees,
-    depth: int,
-    table: Subtable,
-    outcome: Outcome,
-    settings: Settings,
-    is_reduced: bool,
+    H: ConceptClass, kind: Trees, depth: int, table: Subtable, outcome: Outcome, settings: Settings
 ) -> Claim:
     if outcome.answer is None:
         raise InternalFault("the complete search stopped without an answer")
     if not outcome.answer:
-        if not settings.prove:
-            return Claim.refuted(kind, depth, UNRECORDED)
-        logs = {"cases": outcome.cases, "lemmas": outcome.lemmas}
-        packed = {name: pack(log.astype("<i4").tobytes()) for name, log in logs.items()}
-        return Claim.refuted(
-            kind,
-            depth,
-            "cases",
-            method="sequences" if _is_sequence(kind) else "blocks",
-            version=CASES_VERSION,
-            reduced=is_reduced,
-            **packed,
-        )
+        logs: Document = {"cases": packed(outcome.cases)}
+        if _is_sequence(kind):
+            return refutation(kind, depth, settings, "sequences", table, **logs)
+        if len(kind.shape(depth)) > 1:
+            logs["lemmas"] = packed(outcome.lemmas)
+        return refutation(kind, depth, settings, "blocks", table, **logs)
     m, shape = outcome.memory, kind.shape(depth)
     leaves = 2 ** sum(shape)
     written = m[m[basics.WITNESS] :][: 2 * leaves]

@@ -1,0 +1,34 @@
+"""Counts a set of rows by label, in all columns at once."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ...errors import Undecided
+from . import as_integer, label_sets
+
+
+class LabelCounter:
+    def __init__(self, cells: Any) -> None:
+        if len(cells) * (cells.max(axis=0).sum() + cells.shape[1]) > 2**31:
+            raise Undecided("the class has too many concepts times labels for a case analysis")
+        self.sets, self.size = label_sets(cells), 8 * -(-len(cells) // 64)
+        columns = list(map(self.sets, range(cells.shape[1])))
+        words = b"".join(rows.to_bytes(self.size, "little") for sets in columns for rows in sets)
+        self.words = np.frombuffer(words, np.uint64).reshape(-1, self.size // 8).T.copy()
+        self.starts = np.cumsum([0, *map(len, columns)])[:-1]
+        self.columns_with = lru_cache(2**28 // (300 + self.size))(self._columns_with)
+
+    def _columns_with(self, labels: int, need: int, rows: int) -> int:
+        """The columns in which so many labels have `need` of the rows each."""
+        words = np.frombuffer(rows.to_bytes(self.size, "little"), np.uint64)[:, None]
+        counts = np.add.reduce(np.bitwise_count(self.words & words), dtype=np.int32)
+        return as_integer(np.add.reduceat(counts >= need, self.starts, dtype=np.int32) >= labels)
+
+
+def members(bits: int) -> Iterator[int]:
+    while bits:
+        yield (bits & -bits).bit_length() - 1
+        bits &= bits - 1

@@ -1,0 +1,123 @@
+"""Shattering by two sides of each instance, as the VC dimension of a derived partial binary class.
+
+checker/cases/splits.py gives the argument, and says how sides are numbered.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints
+from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
+from dimcheck.dimensions.cubes import Cubes
+from dimcheck.solvers.accelerators.subtable import Subtable, minority_counts
+
+_MOST_CELLS = 1 << 26
+_MOST_PARTS_TO_PAIR = 1024
+_MOST_OVERLAPS = 1 << 24
+
+
+class Side(NamedTuple):
+    """One part of a split of a column."""
+
+    column: int
+    split: Ints
+    part: int
+    rows: int
+
+
+@dataclass(frozen=True)
+class DerivedTable:
+    """A set of the wanted size that `table` shatters gives one for the kind."""
+
+    table: Subtable
+    """A column for each of the `pairs`, less twins."""
+    sides: Sequence[Side]
+    pairs: Ints
+    """By derived column, the sides that are 0 and 1 in it."""
+    complete: bool
+    """Whether the converse holds too. It does unless columns were left out for lack of room."""
+
+
+def derive(H: ConceptClass, kind: Cubes, size: int, most_columns: int | None = None) -> DerivedTable:
+    room = most_columns or max(_MOST_CELLS // len(H), size)
+    columns: Iterable[int] = range(len(H.instances))
+    if is_cut := most_columns is not None and len(H.instances) > most_columns:
+        columns = np.sort(np.argsort(-minority_counts(H.cells), kind="stable")[:room]).tolist()
+    sides: list[Side] = []
+    splits = []
+    for column in columns:
+        for own in _large_sides(H, kind, column, size):
+            splits.append(np.arange(len(sides), len(sides) + len(own)))
+            sides += own
+    pairs, complete = _pairs(H, sides, splits, size, max(room, _MOST_CELLS // len(H)))
+    sizes = np.array([side.rows for side in sides], np.int64)
+    kept = pairs[np.sort(np.argsort(-sizes[pairs].min(axis=1), kind="stable")[:room])]
+    used, place = np.unique(kept, return_inverse=True)
+    has, place = _rows_of(H, [sides[side] for side in used.tolist()]), place.reshape(-1, 2)
+    # The side that comes first in the table is 0, so that a column and its mirror image are twins.
+    is_mirrored = np.diff(has.argmax(axis=1)[place], axis=1) < 0
+    kept, place = (np.where(is_mirrored, both[:, ::-1], both) for both in (kept, place))
+    codes = (has[place[:, 0]] + 2 * has[place[:, 1]] + UNDEFINED).T
+    table = Subtable.whole(DenseCells(codes)).without_twins()
+    return DerivedTable(table, sides, kept, complete and not is_cut and len(kept) == len(pairs))
+
+
+def least_rows(size: int) -> int:
+    """What each side of a shattered set has."""
+    return 1 << (size - 1)
+
+
+def least_partners(size: int) -> int:
+    """How many sides share half of that with both sides of an instance."""
+    return 2 * (size - 1)
+
+
+def _large_sides(H: ConceptClass, kind: Cubes, column: int, size: int) -> Iterable[list[Side]]:
+    """For each split that has two parts with enough rows, all such parts."""
+    labels, least = H.labels[column], least_rows(size)
+    counts = np.bincount(H.cells.columns([column])[:, 0] + np.int64(1), minlength=len(labels) + 1)[1:]
+    for split in kind.splits(labels, np.flatnonzero(counts >= least)):
+        check_time()
+        sizes = np.bincount(split + 1, counts)[1:]
+        if len(parts := np.flatnonzero(sizes >= least).tolist()) > 1:
+            small = split.astype(np.min_scalar_type(-len(sizes)))
+            yield [Side(column, small, part, int(sizes[part])) for part in parts]
+
+
+def _rows_of(H: ConceptClass, sides: Sequence[Side]) -> Ints:
+    """By side and row, 1 if the row is on it."""
+    has, column = np.empty((len(sides), len(H)), np.int8), None
+    for rows, side in zip(has, sides):
+        check_time()
+        if side.column != column:
+            column, codes = side.column, H.cells.columns([side.column])[:, 0].astype(np.intp)
+        rows[:] = np.append(side.split == side.part, False)[codes]
+    return has
+
+
+def _pairs(H: ConceptClass, sides: list[Side], splits: list[Ints], size: int, room: int) -> tuple[Ints, bool]:
+    """The pairs of sides that a shattered set could have, and whether they are all there."""
+    has = None
+    if size > 1 and len(sides) > 2 * len(splits) and max(len(sides), len(H)) * len(sides) <= _MOST_OVERLAPS:
+        has = _rows_of(H, sides).astype(np.float32)
+    pairs, found, complete = [np.zeros((0, 2), np.int64)], 0, True
+    for split in splits:
+        check_time()
+        if found > room:
+            return np.concatenate(pairs), False
+        if len(split) > _MOST_PARTS_TO_PAIR:
+            largest = np.argsort([-sides[side].rows for side in split], kind="stable")
+            split, complete = split[np.sort(largest[:_MOST_PARTS_TO_PAIR])], False
+        fits = split[:, None] < split
+        if has is not None:
+            meets = (2 * (has[split] @ has.T) >= least_rows(size)).astype(np.float32)
+            fits &= meets @ meets.T >= least_partners(size)
+        pairs.append(split[np.argwhere(fits)])
+        found += len(pairs[-1])
+    return np.concatenate(pairs), complete
