@@ -9,7 +9,7 @@ from ..model.dimension import Rules
 from ..model.fields import Document
 from ..model.pattern import Names, Pattern
 from ..model.table import Table
-from .shape import Shape, fork_positions, leaves_below, position_count
+from .shape import Shape, fork_positions, position_count
 
 
 class Trees(Pattern):
@@ -55,9 +55,9 @@ class Trees(Pattern):
 
     def witness(self, H: Any, size: int, instances: Names, concepts: Names, order: Any = None) -> Document:
         shape = self.shape(size)
-        edges, positions, levels = range(2, 2 * len(concepts)), fork_positions(shape), sum(shape)
-        leaves = [concepts[leaves_below(vertex, levels).start] for vertex in edges]
-        labels = H.labels_at(leaves, [instances[positions[vertex >> 1]] for vertex in edges])
+        # The label of each edge, level by level, is that of the first leaf below it.
+        leaves = [h for level in range(sum(shape)) for h in concepts[:: len(concepts) >> level + 1]]
+        labels = H.labels_at(leaves, [instances[x] for x in fork_positions(shape)[1:] for _ in range(2)])
         return {"shape": [*shape], "instances": [*instances], "concepts": [*concepts], "labels": labels}
 
     def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:

@@ -1,6 +1,6 @@
 """The constraint model: unknown instances and concepts, numbered from 0, and conditions on their labels."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partialmethod
 from typing import Any, NoReturn
@@ -35,31 +35,28 @@ class Condition:
     def __bool__(self) -> NoReturn:
         raise InputError("a condition is not a truth value; write (a) & (b) or (a) | (b), and m.require it")
 
-    def comparisons(self) -> Iterator["Condition"]:
+    def comparisons(self) -> list["Condition"]:
         is_joined = self.relation in ("&", "|")
-        return (each for part in self.parts for each in part.comparisons()) if is_joined else iter([self])
+        return [each for part in self.parts for each in part.comparisons()] if is_joined else [self]
 
     @property
     def is_plain(self) -> bool:
         """Whether this comparison only asks if labels of one instance are equal, whatever their values."""
-        left, right = self.parts
-        return (
-            self.relation[0] != "<" and bool(left[0] and right[0]) and left[1:] == right[1:] == (left[1], 0)
-        )
+        (left, x, shift), (right, z, other_shift) = self.parts
+        return bool(self.relation[0] != "<" and left and right and x == z and shift == other_shift == 0)
+
+
+def _comparison(relation: str, step: int = 1) -> Any:
+    """The operator that compares a term with another, or with a constant. A step of -1 swaps the sides."""
+    return lambda a, b: Condition(relation, (a.side, b.side if isinstance(b, Term) else ((), 0, b))[::step])
 
 
 @dataclass(eq=False, slots=True)
 class Term:
     side: Side
 
-    def _compare(self, relation: str, other: Any, step: int = 1) -> Condition:
-        return Condition(
-            relation, (self.side, other.side if isinstance(other, Term) else ((), 0, other))[::step]
-        )
-
-    __eq__, __ne__ = partialmethod(_compare, "=="), partialmethod(_compare, "!=")
-    __lt__, __gt__ = partialmethod(_compare, "<"), partialmethod(_compare, "<", step=-1)
-    __le__, __ge__ = partialmethod(_compare, "<="), partialmethod(_compare, "<=", step=-1)
+    __eq__, __ne__, __lt__, __le__ = _comparison("=="), _comparison("!="), _comparison("<"), _comparison("<=")
+    __gt__, __ge__ = _comparison("<", step=-1), _comparison("<=", step=-1)
     __bool__ = Condition.__bool__
 
     def __add__(self, constant: Any) -> "Term":
@@ -111,3 +108,6 @@ class Model:
         self.requirements.append(condition)
         if not len(self.requirements) % 4096:
             check_time()
+
+    def comparisons(self) -> list[Condition]:
+        return Condition("&", tuple(self.requirements)).comparisons()

@@ -42,30 +42,21 @@ class Pattern(Dimension):
             raise Rejected(f"its witness needs {m.instance_count} instances and {m.concept_count} concepts")
         if not all(H.are_different([instances[x] for x in group]) for group in m.different):
             raise Rejected("its witness repeats an instance")
-        sides = list(
-            {side: 0 for whole in m.requirements for each in whole.comparisons() for side in each.parts}
-        )
+        sides = {side: 0 for comparison in m.comparisons() for side in comparison.parts}
         asked = [instances[x] for group, x, _ in sides for _ in group]
         found = iter(H.labels_at([concepts[h] for group, _, _ in sides for h in group], asked))
         labels = {side: set(islice(found, len(side[0]))) for side in sides}
         for condition in m.requirements:
             if not _holds(H, condition, labels):
-                first = (
-                    side for each in islice(condition.comparisons(), 1) for side in each.parts if side[0]
-                )
-                named = [
-                    f"{', '.join(concepts[h] for h in group[:4])} at {instances[x]}" for group, x, _ in first
-                ]
-                raise Rejected(
-                    f"its witness fails the condition {condition.relation} on {' and '.join(named)}"
-                )
+                at = [instances[x] for each in condition.comparisons() for hs, x, _ in each.parts if hs]
+                raise Rejected(f"the concepts of its witness fail a condition at {', '.join(at[:1])}")
         if witness != self.witness(H, size, instances, concepts, witness.get("order")):
             raise Rejected("its witness states a shape or a label that is not the true one")
 
     def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
         """Adds clauses that a witness can satisfy. Returns what reads one off a satisfying assignment."""
         m = self.model(size, H.is_binary)
-        if all(each.is_plain for condition in m.requirements for each in condition.comparisons()):
+        if all(comparison.is_plain for comparison in m.comparisons()):
             from .cnf import Encoding
         else:
             from .cnf_values import ValueEncoding as Encoding
@@ -75,9 +66,8 @@ class Pattern(Dimension):
 
 def _holds(H: Any, condition: Condition, labels: dict[Side, set[Any]]) -> bool:
     if condition.relation in ("&", "|"):
-        return (all if condition.relation == "&" else any)(
-            _holds(H, part, labels) for part in condition.parts
-        )
+        verdicts = (_holds(H, part, labels) for part in condition.parts)
+        return all(verdicts) if condition.relation == "&" else any(verdicts)
     left, right = labels[condition.parts[0]], labels[condition.parts[1]]
     if None in left or None in right:
         return False

@@ -28,7 +28,7 @@ class Problem:
         self.H, self.kind, self.size = H, kind, size
         self.theory = theory = theory_of(H)
         m = kind.model(size, theory.binary)
-        sides = (side for whole in m.requirements for each in whole.comparisons() for side in each.parts)
+        sides = (side for comparison in m.comparisons() for side in comparison.parts)
         labels = sum(len(group) for group, _, _ in sides)
         labels += isinstance(kind, SequencePattern) * m.concept_count * m.instance_count
         if (

@@ -97,8 +97,8 @@ class Kernel:
         finally:
             self._lock.release()
 
-    def __call__(self, *buffers: NDArray[Any]) -> int:
-        """Runs the kernel on a thread, which is halted at the deadline or by Ctrl-C."""
+    def __call__(self, *buffers: NDArray[Any], is_brief: bool = False) -> int:
+        """Runs the kernel on a thread, which is halted at the deadline or by Ctrl-C. A brief run needs none."""
         outcome: list[int | Exception] = []
         done, native = threading.Event(), self._native if self.is_compiled else None
 
@@ -113,7 +113,7 @@ class Kernel:
             done.set()
 
         check_time()
-        threading.Thread(target=work, daemon=True).start()
+        work() if is_brief and native is not None else threading.Thread(target=work, daemon=True).start()
         try:
             while not done.wait(min(POLL_SECONDS, time_left())):
                 check_time()

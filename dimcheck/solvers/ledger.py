@@ -58,12 +58,16 @@ class Ledger:
         """Called after each new bound."""
         self._kinds: dict[str, Dimension] = {}
         self._obstacles: dict[str, str] = {}
+        self._results: dict[tuple[str, int, str], Result] = {}
         self._searches: dict[str, Any] = {}
 
     def result(self, kind: Dimension) -> Result:
         if kind.name not in self._kinds:
             self._open(kind)
-        return Result.from_claims(kind.name, self.claims, self._obstacles.get(kind.name) or why_stopped())
+        key = kind.name, len(self.claims), self._obstacles.get(kind.name) or why_stopped()
+        if key not in self._results:
+            self._results[key] = Result.from_claims(kind.name, self.claims, key[2])
+        return self._results[key]
 
     def pursue(self, goals: Sequence[Goal]) -> None:
         """Narrows the bounds until the goals are met or time runs out.
@@ -211,6 +215,7 @@ class Ledger:
     def _contradiction(self, message: str) -> InternalFault:
         """Some proof is wrong, so only what is plain to see stays: witnesses and counts."""
         self.claims = [claim for claim in self.claims if claim.basis in ("witness", "counting")]
+        self._results.clear()
         return InternalFault(message)
 
     def _apply_relations(self) -> None:

@@ -119,9 +119,9 @@ def run_task(problem: Problem, task: Task) -> Outcome:
             m[index] = value
         log = np.empty(task.log_entries + 1, np.int32)
         size = MEMO_BYTES if task.fuel == basics.UNLIMITED else _SMALL_MEMO_BYTES
-        answer = kernel(
-            m, problem.table, problem.shared_memo(size) if task.shares_memo else _new_memo(size), log
-        )
+        table = problem.shared_memo(size) if task.shares_memo else _new_memo(size)
+        is_brief = task.fuel <= _FIRST_LOOK_FUEL and start + len(problem.table) <= _LOADING_FUEL
+        answer = kernel(m, problem.table, table, log, is_brief=is_brief)
         if m[basics.HALT] == basics.OUT_OF_MEMORY:
             if spare >= _MOST_MEMORY_WORDS:
                 raise Undecided("the search needs more memory than its limit")
