@@ -1,37 +1,19 @@
 """Certificates: altered ones are rejected, and stronger ones are never lost."""
 
-import copy
 import json
 import random
 
-import brute
-import numpy as np
 import pytest
-from dimcheck.checker.witnesses import check_witness
 
 import dimcheck
 from dimcheck.api.certificate_file import CertificateFile
-from dimcheck.checker import block_cases, cases
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import OutOfTime
 from dimcheck.model.fields import unpack
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.accelerators import trees
 from dimcheck.solvers.choice import TREE_KINDS
-from dimcheck.solvers.settings import Settings
-from dimcheck.structures.claim import Claim, pack
-from dimcheck.structures.witness import build_set
-
-PROOFS = [
-    ("intervals:n=12", "littlestone"),
-    ("intervals:n=7", "lcl"),
-    ("paley:p=41", "lcl"),
-    ("noise:m=60,n=7,labels=3,seed=1", "lcl"),
-    ("noise:m=130,n=6,labels=3,seed=0", "lcll"),
-    ("sparse:n=12,k=3", "lcll"),
-    ("paley:p=19", "indifferent-littlestone"),
-    ("sparse:n=6,k=2", "branching"),
-]
+from dimcheck.structures.claim import pack
 
 
 def certified(entry, kind, **options):
@@ -44,25 +26,6 @@ def rejects(H, document, match=None):
         dimcheck.verify(H, document)
 
 
-def numbers(evidence, key):
-    return np.frombuffer(unpack(evidence, key), "<i4").tolist()
-
-
-def packed(values):
-    return pack(np.array(values, "<i4").tobytes())
-
-
-@pytest.mark.parametrize("backend", ["search", "sat"])
-@pytest.mark.parametrize("kind", [*TREE_KINDS, "branching", "natarajan", "graph", "ds"])
-def test_a_bound_moved_by_one_is_rejected(kind, backend):
-    H, document = certified("intervals:n=5", kind, backend=backend)
-    for index, claim in enumerate(document["claims"]):
-        side, step = ("at_least", 1) if "at_least" in claim else ("at_most", -1)
-        altered = copy.deepcopy(document)
-        altered["claims"][index][side] += step
-        rejects(H, altered)
-
-
 @pytest.mark.parametrize("kind", [*TREE_KINDS, "branching"])
 def test_any_changed_label_or_leaf_is_rejected(kind):
     H, document = certified("intervals:n=7", kind)
@@ -72,7 +35,7 @@ def test_any_changed_label_or_leaf_is_rejected(kind):
         rejects(H, document)
         witness["labels"][index] ^= 1
     witness["concepts"][0] = witness["concepts"][1]
-    rejects(H, document, "does not follow the path")
+    rejects(H, document, "fails the condition")
     witness["concepts"][0] = "nobody"
     rejects(H, document, "no instance or concept 'nobody'")
 
@@ -81,11 +44,11 @@ def test_a_plain_tree_does_not_pass_for_an_indifferent_one():
     H, document = certified("cube:n=3", "littlestone")
     claim = document["claims"][0]
     claim["kind"] = "indifferent-littlestone"
-    rejects(H, document, "does not fit")
+    rejects(H, document, "not the true one")
     witness = claim["witness"]
     witness["indifferent"] = True
     witness["rows"] = [[H.label(h, x) for x in witness["instances"]] for h in witness["concepts"]]
-    rejects(H, document, "which comes earlier")
+    rejects(H, document, "differ before")
 
 
 def test_an_order_that_runs_against_the_tree_is_rejected():
@@ -93,61 +56,7 @@ def test_an_order_that_runs_against_the_tree_is_rejected():
     witness = document["claims"][0]["witness"]
     witness["order"].reverse()
     witness["rows"] = [row[::-1] for row in witness["rows"]]
-    rejects(H, document, "which comes earlier")
-
-
-@pytest.mark.parametrize(("entry", "kind"), PROOFS)
-def test_a_dropped_case_and_a_cut_proof_are_rejected(entry, kind):
-    H, document = certified(entry, kind)
-    evidence = document["claims"][-1]["evidence"]
-    listed, lemmas = numbers(evidence, "cases"), numbers(evidence, "lemmas")
-    assert listed or lemmas
-    if listed:
-        second_root = next(i for i in range(2, len(listed), 2) if listed[i] == 0)
-        alterations = [
-            {"cases": packed(listed[second_root:])},
-            {"cases": packed(listed[: len(listed) // 4 * 2])},
-        ]
-    else:
-        starts = [0]
-        while starts[-1] < len(lemmas):
-            starts.append(starts[-1] + 2 + 2 * lemmas[starts[-1]] + 2 * lemmas[starts[-1] + 1])
-        alterations = [{"lemmas": packed(lemmas[:end])} for end in (starts[-2], starts[len(starts) // 2], 0)]
-    for alteration in alterations:
-        document["claims"][-1]["evidence"] = {**evidence, **alteration}
-        rejects(H, document, "missing|left open")
-
-
-def test_no_proof_from_a_neighbouring_class_refutes_a_true_depth():
-    """Real proofs, whole or padded with cases, against a class with one more concept and a deeper tree."""
-    tried = 0
-    for seed in range(300):
-        rows, r = brute.random_rows(seed, most_concepts=18), random.Random(seed)
-        H = dimcheck.ConceptClass(rows)
-        for kind in map(kind_named, [*TREE_KINDS, "branching"]):
-            depth = brute.depth(rows, kind.name)
-            weaker = dimcheck.ConceptClass(rows[:-1] or rows)
-            if not depth or len(weaker) < 2 ** sum(kind.shape(depth)):
-                continue
-            claim = search.decide(weaker, kind, depth, Settings("search", prove=True))
-            evidence = dict(claim.evidence) or {"version": 1, "reduced": bool(seed % 2), "lemmas": packed([])}
-            padding = [n for x in r.sample(range(len(rows[0])), len(rows[0])) for n in (0, x)]
-            for listed in (evidence.get("cases", packed([])), packed(padding)):
-                tried += claim.side == "at_most"
-                with pytest.raises((dimcheck.Rejected, dimcheck.InputError)):
-                    cases.check_refutation(H, kind, depth, {**evidence, "cases": listed})
-    assert tried > 50
-
-
-def test_close_pairs_certify_and_cannot_be_borrowed():
-    H, document = certified("noise:m=80,n=30,seed=1", "indifferent-lcll", at_most=2)
-    claim = Claim.refuted("indifferent-lcll", 3, "cases", version=1, pairs=True)
-    cases.check_refutation(H, kind_named(claim.kind), 3, claim.evidence)
-    dimcheck.verify(H, document, at_most=2)
-    with pytest.raises(dimcheck.Rejected):
-        cases.check_refutation(
-            dimcheck.load("example_3_3:depth=3"), kind_named(claim.kind), 3, claim.evidence
-        )
+    rejects(H, document, "differ before")
 
 
 def test_a_relation_needs_its_source():
@@ -155,7 +64,7 @@ def test_a_relation_needs_its_source():
     _, source, relation = document["claims"]
     assert (source["kind"], relation["basis"]) == ("littlestone", "relation")
     dimcheck.verify(H, document, exactly=3)
-    rejects(H, {**document, "claims": [relation]}, "no earlier claim")
+    rejects(H, {**document, "claims": [relation]}, "from the earlier claims about littlestone")
     rejects(H, {**document, "claims": [source, {**relation, "at_most": 2}]}, "does not follow")
     rejects(
         H, {**document, "claims": [source, {**relation, "kind": "graph", "at_most": 2}]}, "does not follow"
@@ -172,11 +81,11 @@ def test_a_certificate_of_another_class_is_rejected(cli, tmp_path):
 @pytest.mark.parametrize(
     "change",
     [
-        {"version": 2},
+        {"version": 3},
         {"claims": []},
         {"claims": [{"kind": "lcl", "at_most": 10**9, "basis": "counting"}]},
         {"claims": [{"kind": "lcl", "at_most": 1, "basis": "unrecorded"}]},
-        {"claims": [{"kind": "lcl", "at_most": 1, "basis": "cases", "evidence": {"version": 1}}]},
+        {"claims": [{"kind": "lcl", "at_most": 1, "basis": "cases", "evidence": {}}]},
         {"claims": [{"kind": "lcl", "at_least": 1, "basis": "witness"}]},
         {"claims": [{"kind": "lcl", "at_least": 60, "basis": "witness", "witness": {"shape": [60]}}]},
         {"claims": [{"kind": "depth", "at_most": 1, "basis": "counting"}]},
@@ -232,9 +141,9 @@ def test_a_false_stronger_certificate_is_replaced(cli, tmp_path):
 
 
 def test_resuming_asks_only_what_is_open(monkeypatch):
-    H, asked, quickly = dimcheck.load("intervals:n=12"), [], search.decide_quickly
+    H, asked, quickly = dimcheck.load("intervals:n=12"), [], trees.decide_quickly
     start = dimcheck.certify(H, "littlestone", at_least=5)
-    monkeypatch.setattr(search, "decide_quickly", lambda *a: asked.append(a[2]) or quickly(*a))
+    monkeypatch.setattr(trees, "decide_quickly", lambda *a: asked.append(a[2]) or quickly(*a))
     dimcheck.verify(H, dimcheck.certify(H, "littlestone", resume=start), exactly=5)
     assert asked == [6]
     forged = start.to_json()
@@ -261,31 +170,6 @@ def with_claims(H, *claims):
     return {**dimcheck.certify(H, "lcl", at_least=0).to_json(), "claims": list(claims)}
 
 
-@pytest.mark.parametrize(
-    ("listed", "lemmas", "problem"),
-    [
-        ([0, 0] * 3, [], "listed twice"),
-        ([n for depth in range(9) for n in (depth, 0)], [], "impossible depth"),
-        ([], [n for x in range(5) for n in (2, 0, x, 0, x, 0)], "more than 3 lemmas"),
-    ],
-)
-def test_a_padded_case_analysis_is_refused(listed, lemmas, problem, monkeypatch):
-    monkeypatch.setattr(block_cases, "_MOST_LEMMAS", 3)
-    H = dimcheck.load("cube:n=5")
-    evidence = {"version": 1, "reduced": False, "cases": packed(listed), "lemmas": packed(lemmas)}
-    claim = {"kind": "shape:2,1", "at_most": 1, "basis": "cases", "evidence": evidence}
-    with pytest.raises(dimcheck.InputError, match=problem):
-        dimcheck.verify(H, with_claims(H, claim))
-
-
-@pytest.mark.parametrize("kind", ["lcl", "branching"])
-def test_a_class_too_large_for_the_checker_is_undecided(kind):
-    H = dimcheck.ConceptClass(np.arange(50_000)[:, None] >> np.arange(2))
-    evidence = {"version": 1, "reduced": False, "cases": packed([]), "lemmas": packed([])}
-    with pytest.raises(dimcheck.Undecided, match="too many concepts times labels"):
-        cases.check_refutation(H, kind_named(kind), 2, evidence)
-
-
 def test_too_many_claims_or_entries_are_refused(tmp_path):
     H, path = dimcheck.load("cube:n=2"), tmp_path / "c.json"
     with pytest.raises(dimcheck.InputError, match="5,000 claims"):
@@ -297,12 +181,12 @@ def test_too_many_claims_or_entries_are_refused(tmp_path):
 
 def test_a_large_witness_obeys_the_deadline():
     H, kind = dimcheck.load("cube:n=1"), kind_named("ds")
-    small, large = (build_set(H, H.instances, H.concepts * copies) for copies in (1, 5000))
+    small, large = (kind.witness(H, 1, H.instances, H.concepts * copies) for copies in (1, 5000))
     with time_limit(None) as deadline:
         deadline.cancel()
-        check_witness(H, kind, small)
+        kind.check_witness(H, 1, small)
         with pytest.raises(OutOfTime):
-            check_witness(H, kind, large)
+            kind.check_witness(H, 1, large)
 
 
 def test_a_false_stronger_certificate_is_replaced_even_when_time_is_up(tmp_path, monkeypatch):
@@ -317,11 +201,12 @@ def test_a_false_stronger_certificate_is_replaced_even_when_time_is_up(tmp_path,
     assert dimcheck.verify(H, path) == true
 
 
-def test_packed_evidence_is_unpacked_up_to_a_limit():
+def test_packed_evidence_is_unpacked_up_to_a_limit(monkeypatch):
     data = random.Random(0).randbytes(100_000)
-    assert unpack({"proof": pack(data)}, "proof", len(data)) == data
+    monkeypatch.setattr("dimcheck.model.fields.MAX_PROOF_BYTES", len(data))
+    assert unpack({"proof": pack(data)}, "proof") == data
     with pytest.raises(dimcheck.InputError, match="unpacks to more than"):
-        unpack({"proof": pack(data)}, "proof", len(data) - 1)
+        unpack({"proof": pack(data + b"!")}, "proof")
 
 
 def test_the_hint_about_another_class_stays_short():

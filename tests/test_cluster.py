@@ -10,7 +10,7 @@ from test_stopping import HARD, PATIENCE, start, wait_for
 
 import dimcheck
 from dimcheck.dimensions import kind_named
-from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.accelerators import trees
 from dimcheck.solvers.settings import Settings
 
 
@@ -35,7 +35,7 @@ def executing(client):
 )
 def test_the_cluster_gives_the_local_answer_with_a_proof(client, entry, kind, depth):
     H, settings = dimcheck.load(entry), Settings("search", prove=True, scheduler=client.scheduler.address)
-    claim = search.decide_fully(H, kind_named(kind), depth, settings)
+    claim = trees.decide_fully(H, kind_named(kind), depth, settings)
     dimcheck.verify(H, dimcheck.Certificate(H.digest, {}, (claim,)))
     assert (claim.side == "at_least") == (dimcheck.depth(H, kind).value >= depth)
 

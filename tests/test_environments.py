@@ -13,7 +13,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from dimcheck.checker.claims import check_claims
 from packaging.requirements import Requirement
 
 import dimcheck
@@ -23,9 +22,10 @@ from dimcheck.errors import OutOfTime
 from dimcheck.runtime import child, native
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.native import Kernel
-from dimcheck.solvers.accelerators import search, tasks
+from dimcheck.solvers.accelerators import tasks, trees
 from dimcheck.solvers.accelerators.kernels.schedules import search_schedules
 from dimcheck.solvers.settings import Settings
+from dimcheck.structures.claim import check
 
 ROOT = Path(__file__).parent.parent
 
@@ -144,10 +144,10 @@ def test_an_interpreted_search_gives_way_to_the_compiled_one(monkeypatch, jobs, 
     monkeypatch.setattr(tasks, "_kernels", {"trees": kernel})
     for depth, side in ((5, "at_least"), (6, "at_most")):
         kernel._native = None
-        claim = search.decide_fully(H, kind, depth, Settings(prove=prove, jobs=jobs))
+        claim = trees.decide_fully(H, kind, depth, Settings(prove=prove, jobs=jobs))
         assert (claim.side, claim.value, halted.pop()[native.HALT]) == (side, 5, native.OUTRUN)
         if prove:
-            check_claims(H, [claim])
+            check(H, [claim])
 
 
 def test_interpreting_counts_towards_compiling_when_it_finds_a_witness(tmp_path, monkeypatch):
@@ -163,11 +163,11 @@ def test_the_recipe_for_musl_installs_all_that_tables_need(tmp_path):
     recipe = re.search(r"pip install (.click.*) && pip install --no-deps", (ROOT / "README.md").read_text())[
         1
     ]
-    without_wheels = {"numba", "cdclkit-native", "z3-solver"}
+    without_wheels = {"numba", "z3-solver"}
     assert shlex.split(recipe) == [text for text in needed if Requirement(text).name not in without_wheels]
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["numba", "llvmlite", "cdclkit_native", "z3"]))
+sys.modules.update(dict.fromkeys(["numba", "llvmlite", "z3"]))
 import dimcheck
 for backend in ("auto", "sat"):
     certificate = dimcheck.certify("intervals:n=6", "lcl", backend=backend)

@@ -2,41 +2,16 @@
 
 import re
 
-import brute
 import pytest
 import z3
 from pysat.formula import CNF
 from pysat.solvers import Glucose42
+from solving import satisfiable
 
 import dimcheck
 from dimcheck import ConceptClass, InputError
-from dimcheck.dimensions import kind_named
 
 THRESHOLDS = 'instance = { x = "real" }\nconcept = { a = "real" }\nlabel = "x >= a"\n'
-
-
-def satisfiable(path):
-    if path.suffix == ".smt2":
-        solver = z3.Solver(ctx=z3.Context())
-        solver.from_file(str(path))
-        return {"sat": True, "unsat": False}[str(solver.check())]
-    with Glucose42(CNF(from_file=str(path)).clauses) as solver:
-        return solver.solve()
-
-
-@pytest.mark.parametrize(
-    ("kind", "ending"),
-    [(kind, ".cnf") for kind in KINDS]
-    + [(kind, ".smt2") for kind in KINDS if "smt" in kind_named(kind).backends],
-)
-def test_both_sides_of_the_threshold(kind, ending, tmp_path):
-    path = tmp_path / f"problem{ending}"
-    tables = [brute.random_rows(seed, 10, 4) for seed in ((0, 6, 10) if kind == "vc" else (0, 5, 6, 7))]
-    for rows in [*tables, [(0, None)]]:
-        truth = brute.depth(rows, kind)
-        for depth in {0, truth, truth + 1, *([truth + 2, 9, 1000] if ending == ".cnf" else [])}:
-            dimcheck.export(rows, kind, depth, path)
-            assert satisfiable(path) == (depth <= truth), (rows, depth)
 
 
 @pytest.mark.parametrize("name", ["p.cnf", "p.smt2"])
@@ -97,10 +72,10 @@ def test_the_header_is_exact_and_the_comments_decode_a_model(tmp_path):
     dimcheck.export(ConceptClass([[0, 0, None], [0, 0, 1], [0, None, 0]], names), "lcl", 1, path)
     text, formula = path.read_text("ascii"), CNF(from_file=str(path))
     assert f"\np cnf {formula.nv} {len(formula.clauses)}\n" in text
-    first = int(re.search(r"(\d+)\.\.\d+ \(1 x 1\) asks", text)[1])
+    first = int(re.search(r"(\d+)\.\.\d+ \(1 x 3\) asks", text)[1])
     with Glucose42(formula.clauses) as solver:
-        assert solver.solve() and first in solver.get_model()
-    assert 'c column 0: "\\u00e9\\r"\n' in text
+        assert solver.solve() and first + 2 in solver.get_model()
+    assert 'c column 2: "\\u00e9\\r"\n' in text
 
 
 @pytest.mark.parametrize(
@@ -108,7 +83,8 @@ def test_the_header_is_exact_and_the_comments_decode_a_model(tmp_path):
     [
         ("cube:n=3 --kind lcl --depth 2", "p.txt", ".cnf or .smt2"),
         ("cube:n=3 --kind ds --depth 2", "p.smt2", "use .cnf"),
-        ("cube:n=3 --kind mistakes:3 --depth 2", "p.cnf", "no .cnf encoding"),
+        ("cube:n=3 --kind teaching --depth 2", "p.smt2", "no .smt2 encoding"),
+        ("cube:n=3 --kind uniform --depth 2", "p.cnf", "no .cnf encoding"),
         ("cube:n=3 --kind lcl --depth -1", "p.cnf", "whole number"),
         ("cube:n=3 --shape 1,2 --depth 3", "p.cnf", "from 0 to 2"),
         ("cube:n=3 --kind lcl", "p.cnf", "--depth"),

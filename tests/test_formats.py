@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from dimcheck import ConceptClass, InputError, Undecided, load
+from dimcheck.api.migration import _first_hash
 from dimcheck.formats import grid, sets, source
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.tables import cells
@@ -50,7 +51,7 @@ def saved(array):
 )
 def test_frozen_samples_keep_their_rows_and_the_hash_that_certificates_carry(name, rows, digest):
     H = load(FROZEN / name)
-    assert H.rows() == rows and H.digest.startswith(f"sha256:{digest}")
+    assert H.rows() == rows and _first_hash(H).startswith(f"sha256:{digest}")
 
 
 def test_json_forms(read):

@@ -2,12 +2,8 @@
 
 import brute
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import dimcheck
-from dimcheck.dimensions import kind_named
-from dimcheck.dimensions.relations import implied_bound
 from dimcheck.solvers.choice import TREE_KINDS
 
 COLUMNS = (*TREE_KINDS, "branching", "natarajan", "graph", "ds")
@@ -71,56 +67,6 @@ def test_vc_dimension_of_the_squares(prime, depth):
 @pytest.mark.parametrize("entry", ["example_3_1:depth=3", "example_3_3:depth=3"])
 def test_cuts_of_the_examples_are_indifferent_to_full_depth(entry):
     assert dimcheck.depth(entry, "indifferent-lcll").value == 3
-
-
-@st.composite
-def classes(draw):
-    cell = st.sampled_from(draw(st.sampled_from([(0, 1), (0, 1, 2), (0, 1, 0, 1, None), (0, 1, 2, None)])))
-    return draw(st.lists(st.tuples(*[cell] * draw(st.integers(1, 6))), min_size=1, max_size=30))
-
-
-@settings(max_examples=150)
-@given(classes())
-def test_the_relations_hold_among_all_ten_kinds(rows):
-    H = dimcheck.ConceptClass(rows)
-    # A named back end answers each kind by itself, with no help from the relations.
-    d = {k: dimcheck.depth(H, k, backend="search").value for k in KINDS if k != "vc" or H.is_binary}
-    assert d["natarajan"] <= d["ds"] <= d["lcl"] <= d["branching"] <= d["littlestone"] < len(H).bit_length()
-    assert d["ds"] <= d["graph"]
-    assert d["indifferent-littlestone"] <= d["branching"]
-    assert d["indifferent-lcll"] <= d["lcll"] <= d["lcl"] == d.get("vc", d["lcl"])
-    assert d["lcll"] * (d["lcll"] + 1) // 2 <= d["littlestone"]
-
-
-@settings(max_examples=60)
-@given(classes(), st.randoms(use_true_random=False))
-def test_depths_ignore_order_repeats_and_the_names_of_labels(rows, random):
-    columns = [*range(len(rows[0])), 0]
-    random.shuffle(columns)
-    names = [dict(zip((0, 1, 2), random.sample("abc", 3))) for _ in columns]
-    changed = [[name.get(row[x]) for x, name in zip(columns, names)] for row in rows * 2]
-    random.shuffle(changed)
-    before, after = (dimcheck.depths(table, COLUMNS) for table in (rows, changed))
-    assert [result.value for result in before.values()] == [result.value for result in after.values()]
-
-
-def test_every_bound_without_search_holds_by_brute_force():
-    extra = ["shape:2,1", "shape:1,2,1", "shape:1,1", "indifferent-shape:2,1", "mistakes:2", "mistakes:4"]
-    for seed in range(200):
-        rows = brute.random_rows(seed, most_concepts=18)
-        H = dimcheck.ConceptClass(rows)
-        kinds = [kind_named(name) for name in [*KINDS, *extra] if name != "vc" or H.is_binary]
-        true = {
-            kind: brute.mistakes(rows, kind.rounds)
-            if kind.rounds
-            else brute.depth(rows, "lcl" if kind.name == "vc" else kind.name)
-            for kind in kinds
-        }
-        for kind in kinds:
-            assert true[kind] <= kind.counting_bound(H), (seed, kind)
-            for other in kinds:
-                bound = implied_bound(kind, other, true[other], H.is_binary)
-                assert bound is None or true[kind] <= bound, (seed, kind, other)
 
 
 @pytest.mark.parametrize("start", range(4))

@@ -21,8 +21,7 @@ from dimcheck.online.squint import SquintLearner
 from dimcheck.runtime import smt
 from dimcheck.runtime.checkpoints import Checkpoints
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers import auto
-from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.accelerators import trees
 from dimcheck.solvers.accelerators.tasks import Outcome
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
@@ -53,8 +52,8 @@ def test_a_killed_sweep_keeps_its_rows_and_the_bounds_of_the_row_in_hand(tmp_pat
 
 
 def test_nohup_is_heeded(cli, monkeypatch):
-    real = auto.decide_quickly
-    monkeypatch.setattr(auto, "decide_quickly", lambda *a: signal.raise_signal(signal.SIGHUP) or real(*a))
+    real = trees.decide_quickly
+    monkeypatch.setattr(trees, "decide_quickly", lambda *a: signal.raise_signal(signal.SIGHUP) or real(*a))
     before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
     try:
         assert cli("depth", "cube:n=2", "--kind", "vc").status == 0
@@ -98,8 +97,8 @@ def test_a_save_that_is_put_off_still_happens():
 
 
 def at_depth_two(monkeypatch, action):
-    real = auto.decide_quickly
-    monkeypatch.setattr(auto, "decide_quickly", lambda *a: (a[2] >= 2 and action()) or real(*a))
+    real = trees.decide_quickly
+    monkeypatch.setattr(trees, "decide_quickly", lambda *a: (a[2] >= 2 and action()) or real(*a))
 
 
 COMMANDS = {
@@ -173,7 +172,7 @@ def test_a_crash_in_a_sweep_does_not_hide_evidence_that_failed_its_check(monkeyp
 
 
 def test_bounds_that_cross_are_not_printed(cli, monkeypatch):
-    at_depth_two(monkeypatch, lambda: Claim.refuted("vc", 1, UNRECORDED))
+    at_depth_two(monkeypatch, lambda: Claim.refuted(kind_named("vc"), 1, UNRECORDED))
     run = cli("depth", "cube:n=4", "--kind", "vc")
     assert run.status == 70 and "between 1 and 4" in run.out and "cross" in run.err
 
@@ -181,12 +180,12 @@ def test_bounds_that_cross_are_not_printed(cli, monkeypatch):
 def test_dives_stop_widening_at_the_number_of_instances(monkeypatch):
     """Wider ones repeat the last, and with enough fuel their width would pass 64 bits."""
     widths, H = [], dimcheck.load("rectangles:k=4")
-    monkeypatch.setattr(search, "first_look", lambda *a: Outcome(None))
+    monkeypatch.setattr(trees, "first_look", lambda *a: Outcome(None))
     monkeypatch.setattr(
         "dimcheck.solvers.accelerators.tasks._run_limited",
         lambda _, task: widths.append(task.width) or Outcome(False),
     )
-    assert search.decide_quickly(H, kind_named("vc"), 5, Settings()) is None
+    assert trees.decide_quickly(H, kind_named("vc"), 5, Settings()) is None
     assert widths[-2] < len(H.instances) <= widths[-1]
 
 

@@ -16,7 +16,7 @@ from dimcheck.classes.catalogue import Entry
 from dimcheck.errors import OutOfTime
 from dimcheck.runtime import cache
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers import auto
+from dimcheck.solvers.accelerators import trees
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.workbench import smallest
 
@@ -60,8 +60,8 @@ def run(cli, tmp_path, monkeypatch):
 @pytest.fixture
 def asked(monkeypatch):
     """The questions that reach the search."""
-    questions, real = [], auto.decide_quickly
-    monkeypatch.setattr(auto, "decide_quickly", lambda *a: questions.append((len(a[0]), a[2])) or real(*a))
+    questions, real = [], trees.decide_quickly
+    monkeypatch.setattr(trees, "decide_quickly", lambda *a: questions.append((len(a[0]), a[2])) or real(*a))
     return questions
 
 
@@ -79,7 +79,7 @@ def out_of_time(run, line):
         raise OutOfTime("time ran out")
 
     with time_limit(None) as deadline, pytest.MonkeyPatch.context() as patch:
-        patch.setattr(auto, "decide_quickly", expire)
+        patch.setattr(trees, "decide_quickly", expire)
         return run(line)
 
 
@@ -187,7 +187,7 @@ def test_certify_goes_on_from_its_file(run, asked):
 def test_a_named_back_end_proves_the_upper_bound_itself(run):
     run(f"certify {ENTRY} --kind lcl -o c.json")
     assert "DRAT" in run(f"certify {ENTRY} --kind lcl --backend sat -o c.json").out
-    assert dimcheck.verify(ENTRY, "c.json").result().upper_claim.basis == "drat"
+    assert dimcheck.verify(ENTRY, "c.json").result().upper_claim.basis == "lrat"
 
 
 @pytest.mark.parametrize("kind", ["lcl", "littlestone"])
@@ -336,8 +336,8 @@ def test_find_replaces_a_larger_example_and_keeps_a_smaller(run, monkeypatch):
 )
 def test_a_failed_write_still_prints_the_answer(run, monkeypatch, command, answer):
     os.mkdir("gone")
-    real = auto.decide_quickly
-    monkeypatch.setattr(auto, "decide_quickly", lambda *a: shutil.rmtree("gone", True) or real(*a))
+    real = trees.decide_quickly
+    monkeypatch.setattr(trees, "decide_quickly", lambda *a: shutil.rmtree("gone", True) or real(*a))
     outcome = run(command)
     assert outcome.status == 2 and "cannot write" in outcome.err
     assert answer in outcome.out and "wrote" not in outcome.out

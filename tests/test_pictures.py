@@ -12,13 +12,14 @@ from dimcheck import ConceptClass, InputError
 from dimcheck.render import plots
 from dimcheck.render.placement import lay_out
 from dimcheck.render.plots import check_plot
-from dimcheck.structures.witness import build_set, build_tree
+from dimcheck.structures.witness import ShatteredSet, build_tree
 
 AWKWARD = ConceptClass(
     dict(zip(['"h"', "\\N", "100%", "&amp;"], product(["<a>", "$\\x$"], ["it's", "--"]))),
     ["a<b & c", "[red]"],
 )
 AWKWARD_TREE = build_tree(AWKWARD, (2,), AWKWARD.instances, AWKWARD.concepts)
+AWKWARD_SET = ShatteredSet(AWKWARD.instances, AWKWARD.concepts, tuple(AWKWARD.rows()))
 AWKWARD_TEXTS = {*AWKWARD.concepts, *AWKWARD.instances, *(y for column in AWKWARD.labels for y in column)}
 OUTLINE = "x1 = 0\n  x2 = 0\n  x2 = 1\nx1 = 1\n  x0 = 0\n  x0 = 1\n"
 
@@ -77,7 +78,7 @@ def test_blocks_are_boxed_and_settled_labels_shown():
     ]
 
 
-@pytest.mark.parametrize("shown", [AWKWARD_TREE, build_set(AWKWARD, AWKWARD.instances, AWKWARD.concepts)])
+@pytest.mark.parametrize("shown", [AWKWARD_TREE, AWKWARD_SET])
 def test_names_come_out_as_typed(shown, tmp_path):
     for suffix in ("svg", "dot", "tex", "png"):
         dimcheck.draw(shown, tmp_path / f"w.{suffix}")

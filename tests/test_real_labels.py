@@ -25,7 +25,8 @@ def test_shatter(cli):
     run = cli("shatter", path, "0", "1/3", "--json")
     assert run.status == 0 and run.json["instances"] == ["x=0", "x=1/3"]
     assert cli("shatter", path, 0, 1, 2).status == cli("shatter", path, 0, 0).status == 1
-    assert cli("shatter", path, 0, 1, "--kind", "natarajan").status == 2
+    assert cli("shatter", path, 0, 1, "--kind", "natarajan").status == 0
+    assert cli("shatter", path, 0, 1, "--kind", "ds").status == 2
     assert dimcheck.shatter(AFFINE, [0, 1, 2], "littlestone").shattered
     assert not dimcheck.shatter(AFFINE, [0, 1, 2], "indifferent-littlestone").shattered
     assert dimcheck.shatter(STEPS, [2, 1, 3], "indifferent-littlestone").shattered
@@ -35,7 +36,7 @@ def test_leaves_are_filled_in():
     assert proved(STEPS, SEARCH) == "littlestone >= 2"
     square = "kind: lcl\n0 = 0, 1 = 1/2\n0 = 0, 1 = 7 -> 'a=7, b=0'\n0 = -0.1, 1 = 0\n0 = -0.1, 1 = True"
     assert proved(AFFINE, square) == "lcl >= 2"
-    with pytest.raises(Rejected, match="a=8, b=0 does not follow the path"):
+    with pytest.raises(Rejected, match="a=8, b=0"):
         complete(AFFINE, square.replace("a=7", "a=8"))
     with pytest.raises(Rejected, match="no concept follows the path x=2=1/3, x=1=5"):
         complete(STEPS, SEARCH.replace("1 = 1/3", "1 = 5"))

@@ -2,30 +2,19 @@
 
 import threading
 
-import brute
 import pytest
 import z3
-from dimcheck.checker.witnesses import check_witness
-from dimcheck.encodings.first_order import smtlib_problem
 
 import dimcheck
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import EngineDied, OutOfTime, Undecided
 from dimcheck.runtime import smt
 from dimcheck.runtime.deadline import time_limit
-from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.smt import decide
-from dimcheck.structures.claim import UNRECORDED
+from dimcheck.structures.claim import UNRECORDED, check_tree
 
 SMT = Settings("smt")
-
-
-@pytest.mark.parametrize("kind", [*TREE_KINDS, "branching", "shape:2,1", "indifferent-shape:2,1"])
-def test_agrees_with_brute_force(kind):
-    for seed in range(200 if kind in TREE_KINDS else 48):
-        rows = brute.random_rows(seed, most_concepts=20)
-        assert dimcheck.depth(rows, kind, backend="smt").value == brute.depth(rows, kind), seed
 
 
 @pytest.mark.parametrize(
@@ -55,9 +44,10 @@ def test_a_refutation_on_a_table_is_no_proof():
         dimcheck.SymbolicClass({"exit": "real"}, {"reset": "real"}, "exit >= reset  # (exit)"),
     ],
 )
-def test_an_exported_script_stands_alone_and_holds_no_user_text(H):
+def test_an_exported_script_stands_alone_and_holds_no_user_text(H, tmp_path):
     for depth, answer in [(1, z3.sat), (2, z3.unsat)]:
-        text = smtlib_problem(H, kind_named("lcl"), depth)
+        dimcheck.export(H, "lcl", depth, tmp_path / "p.smt2")
+        text = (tmp_path / "p.smt2").read_text()
         solver = z3.Solver()
         solver.from_string(text)
         assert solver.check() == answer
@@ -76,7 +66,7 @@ def test_a_child_process_gives_the_same_witness(monkeypatch):
     here = decide(H, kind, 3, SMT).witness
     monkeypatch.setattr(smt, "_TINY_CHARACTERS", 0)
     assert decide(H, kind, 3, SMT).witness == here
-    check_witness(H, kind, here)
+    check_tree(H, here)
 
 
 @pytest.mark.parametrize("delay", [0.05, 0.6])

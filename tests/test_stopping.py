@@ -19,7 +19,7 @@ from dimcheck.runtime.child import run_in_child
 from dimcheck.runtime.deadline import time_left, time_limit, time_share, whole_time
 from dimcheck.runtime.files import atomic_writer
 from dimcheck.solvers import sat
-from dimcheck.solvers.accelerators import search
+from dimcheck.solvers.accelerators import trees
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.witness import build_tree
 
@@ -139,9 +139,9 @@ def test_the_deadline_breaks_into_a_read_that_blocks():
 
 def test_a_bad_witness_is_a_fault_and_never_an_answer(cli, monkeypatch):
     def forged(H, kind, depth, settings):
-        return Claim.found(kind.name, build_tree(H, (1,), ["x0"], ["h0", "h0"]))
+        return Claim.found(kind, 1, build_tree(H, (1,), ["x0"], ["h0", "h0"]))
 
-    monkeypatch.setattr(search, "decide_quickly", forged)
+    monkeypatch.setattr(trees, "decide_quickly", forged)
     run = cli("depth", "cube:n=2", "--kind", "littlestone")
     assert run.status == 70 and "littlestone is undecided, between 0 and 2" in run.out
     with pytest.raises(dimcheck.InternalFault) as fault:

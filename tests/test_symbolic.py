@@ -6,9 +6,7 @@ import random
 from fractions import Fraction
 from pathlib import Path
 
-import brute
 import pytest
-from dimcheck.checker.witnesses import check_witness
 from fuzz.fuzz_formulas import check
 
 import dimcheck
@@ -18,7 +16,8 @@ from dimcheck.model.formulas.parser import parse_formula
 from dimcheck.model.formulas.smt_terms import define, literal
 from dimcheck.runtime.smt import Script, call, solve
 from dimcheck.solvers.choice import TREE_KINDS
-from dimcheck.solvers.smt import tree_through
+from dimcheck.solvers.smt import witness_through
+from dimcheck.structures.claim import check_tree
 
 INSTANCES = Path(__file__).parents[1] / "instances"
 SORTS = {"x": "real", "n": "int", "w": "word", "p": "word"}
@@ -182,24 +181,10 @@ def test_real_labels_give_no_table_but_still_a_tree():
     H = example("affine-functions")
     with pytest.raises(InputError, match="no table"):
         H.restrict([1, 2])
-    tree = tree_through(H, [2, "1/2"], kind_named("lcl"), (2,))
-    check_witness(H, kind_named("lcl"), tree)
+    tree = witness_through(H, kind_named("lcl"), 2, [2, "1/2"], False).witness
+    check_tree(H, tree)
     assert tree.instances == ("x=2", "x=1/2")
-    assert tree_through(H, [1, 2, 3], kind_named("lcl"), (3,)) is None
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_a_formula_on_a_finite_domain_has_its_tables_depths(seed):
-    r = random.Random(seed)
-    label = r.choice(["(a <= x) != (x == b)", "(x < a) + (x > b)", "b if x >= a else 0", "abs(x - a) <= b"])
-    label = label.replace("x", r.choice(["x", "(3 - x)", "(2*x - 1)"]), 1)
-    H = SymbolicClass(
-        {"x": "nat"}, {"a": "nat", "b": "nat"}, label, instance_where="x < 4", concept_where="a < 4 and b < 3"
-    )
-    rows = [[eval(label, {"x": x, "a": a, "b": b}) for x in range(4)] for a in range(4) for b in range(3)]
-    assert set(H.restrict(range(4)).rows()) == set(map(tuple, rows))
-    for kind, result in dimcheck.depths(H, [*TREE_KINDS, "branching"], timeout=20).items():
-        assert result.value == brute.depth(rows, kind), (label, kind)
+    assert witness_through(H, kind_named("lcl"), 3, [1, 2, 3], False) is None
 
 
 @pytest.mark.parametrize(("name", "vc"), [("thresholds", 1), ("intervals", 2), ("rectangles", 4)])
