@@ -48,7 +48,7 @@ def test_a_plain_tree_does_not_pass_for_an_indifferent_one():
     witness = claim["witness"]
     witness["indifferent"] = True
     witness["rows"] = [[H.label(h, x) for x in witness["instances"]] for h in witness["concepts"]]
-    rejects(H, document, "differ before")
+    rejects(H, document, "each of its instances once")
 
 
 def test_an_order_that_runs_against_the_tree_is_rejected():

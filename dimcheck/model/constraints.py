@@ -91,7 +91,7 @@ class Model:
 
     def _fresh(self, first: int, count: int) -> range:
         if self.instance_count + self.concept_count > self.room:
-            raise TooLarge(f"the problem has more than {self.room:,} unknown instances and concepts")
+            raise TooLarge(f"the problem is over the size limit of {self.room:,} instances and concepts")
         return range(first - count, first)
 
     def instances(self, count: int, different: bool = True) -> list[int]:

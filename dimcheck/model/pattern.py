@@ -21,6 +21,8 @@ class Pattern(Dimension):
         raise NotImplementedError
 
     def model(self, size: int, is_binary: bool = False, room: int = MAX_UNKNOWNS) -> Model:
+        if size > MAX_UNKNOWNS:
+            raise TooLarge(f"a witness of size {size:,} is over the size limit")
         m = Model(room, is_binary)
         self.state(m, size) if size else m.concepts(1)
         return m

@@ -1,4 +1,4 @@
-"""What every built-in dimension must do, on each of its back ends. A new one is picked up by its `example`."""
+"""What every built-in dimension must do on each back end. A new one is picked up by its `example`."""
 
 import copy
 import json
@@ -316,7 +316,7 @@ def places(node):
 
 @pytest.mark.parametrize("name", [name for name in EXAMPLES if "lrat" in kind_named(name).rules])
 def test_a_mutated_witness_is_refused_or_is_still_a_witness(name):
-    """One that passes must be a witness by itself: the concepts that it names have the value that it claims."""
+    """If it passes, the concepts and instances that it names have the value that it claims."""
     r, refused = random.Random(name), 0
     for rows, _, document in certificates(name, "sat"):
         H, original = table(rows), next(claim for claim in document["claims"] if "witness" in claim)
