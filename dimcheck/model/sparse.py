@@ -1,7 +1,6 @@
 """A table of zeros and ones that is too large to write out, such as a graph's."""
 
 import hashlib
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, Self
@@ -11,13 +10,11 @@ import numpy as np
 from .table import Ints, Table
 
 
-@dataclass(frozen=True, eq=False)
 class Ones:
     """Row r has its ones at members[starts[r]:starts[r + 1]], in increasing order. It acts as an array."""
 
-    starts: Ints
-    members: Ints
-    width: int
+    def __init__(self, starts: Ints, members: Ints, width: int) -> None:
+        self.starts, self.members, self.width, self.shape = starts, members, width, (len(starts) - 1, width)
 
     @classmethod
     def from_places(cls, places: Ints, height: int, width: int) -> Self:
@@ -26,16 +23,12 @@ class Ones:
         return cls(starts, (places % max(width, 1)).astype(np.int32), width)
 
     def __len__(self) -> int:
-        return len(self.starts) - 1
+        return self.shape[0]
 
     def __getitem__(self, row: int) -> Ints:
         codes = np.zeros(self.width, np.int8)
         codes[self.members[self.starts[row] : self.starts[row + 1]]] = 1
         return codes
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        return len(self), self.width
 
     @property
     def owners(self) -> Ints:
@@ -46,7 +39,6 @@ class Ones:
         return self.from_places(np.sort(self.members * np.int64(len(self)) + self.owners), *self.shape[::-1])
 
     def compress(self, kept: Any, axis: int = 0) -> Self:
-        """The flagged rows."""
         starts = np.append(0, np.cumsum(np.diff(self.starts)[kept]))
         return type(self)(starts, self.members[kept[self.owners]], self.width)
 

@@ -32,23 +32,24 @@ class Lemmas:
         """The pool holds every column that parts the rows. Only the binary walk looks at it."""
         size, sets = self.block_at[level], self.walk.sets
         if level and level + size < self.levels and hasattr(self.walk, "is_total"):
-            pool = [x for x in pool if rows & sets(x)[0] != rows != rows & sets(x)[1]]
+            pool = [x for x in pool if 0 != rows & sets(x)[1] != rows]
         for block in self.walk.blocks(size, self.levels - level, rows, pool, cases):
             if not self._fails(level, rows, pool, block):
                 raise Rejected(f"the case of the columns {block} at level {level} is left open")
 
     def _fails(self, level: int, rows: int, pool: list[int], block: list[int]) -> bool:
         """Whether no tree goes on from these rows with the rest of a block."""
-        check_time()
         if not block:
             if (at := self.starts.get(key := _key(level, rows))) is not None and level < self.levels:
                 self.check(level, rows, pool, self.numbers[at + 2 + 2 * level :][: 2 * self.numbers[at + 1]])
                 self.starts[key] = None
             return self.starts.get(key, 0) is None
+        if len(block) > 1:
+            check_time()
         need = 1 << (self.levels - level - 1)
         parts = [part for side in self.walk.sets(block[0]) if (part := rows & side).bit_count() >= need]
         standing = len(parts)
-        for part in sorted(parts, key=int.bit_count):
+        for part in sorted(parts, key=int.bit_count) if standing > 1 else ():
             standing -= standing > 1 and self._fails(level + 1, part, pool, block[1:])
         return standing < 2
 

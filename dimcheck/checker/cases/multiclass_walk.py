@@ -15,7 +15,8 @@ from .counting import LabelCounter, members
 
 class MulticlassWalk(LabelCounter):
     def blocks(self, size: int, levels: int, branches: Any, pool: Any, cases: Pairs) -> Iterator[list[int]]:
-        need, listed = 1 << (levels - 1), topmost(cases)
+        check_time()
+        need, listed = 1 << (levels - 1), topmost(cases) if size > 1 else {}
         for x in members(self._passing(branches, need)):
             if size == 1:
                 yield [x]
@@ -28,7 +29,6 @@ class MulticlassWalk(LabelCounter):
     def _passing(self, branches: Any, need: int) -> int:
         if isinstance(branches, int):
             return self.columns_with(2, need, branches)
-        check_time()
         once = twice = 0
         for branch in branches:
             if once or branch is not branches[-1]:

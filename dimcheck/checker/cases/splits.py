@@ -29,30 +29,32 @@ def _sides(H: Any, kind: Any, need: int) -> tuple[Any, list[range]]:
             check_time()
             parts = np.append(split, -1)[codes]
             if len(large := np.flatnonzero(np.bincount(parts[parts >= 0]) >= need)) > 1:
-                _limit(H, len(sides) + len(large))
+                _limit((len(sides) + len(large)) * len(H))
                 splits.append(range(len(sides), len(sides) + len(large)))
                 sides += list(parts == large[:, None])
     return np.array(sides, bool).reshape(-1, len(H)), splits
 
 
-def _limit(H: Any, columns: int) -> None:
-    if columns * len(H) > 2**28:
+def _limit(cells: int) -> None:
+    if cells > 2**28:
         raise Undecided("the derived table is too large")
 
 
 def check(H: Any, claim: Statement, earlier: object) -> None:
     size, listed = size_refuted(H, claim), np.array(pairs(claim.evidence, "columns")).reshape(-1, 2)
     sides, splits = _sides(H, claim.kind, 2 ** (size - 1))
-    _limit(H, len(listed))
+    _limit(len(listed) * len(H))
     if (listed >= len(sides)).any():
         raise malformed("a derived column names a side that does not exist")
     known = set(map(tuple, np.sort(listed).tolist()))
     if short := [split for split in splits if not known.issuperset(combinations(split, 2))]:
+        _limit(len(sides) ** 2)
         has = sides.astype(np.float32)  # Sums of ones are exact up to 2^24.
+        meets = (has @ has.T >= 2.0 ** (size - 2)).astype(np.float32)
         for split in short:
             check_time()
-            meets = (has[split] @ has.T >= 2.0 ** (size - 2)).astype(np.float32)
-            needed = np.argwhere(np.triu(meets @ meets.T >= 2 * (size - 1), 1)) + split.start
+            own = meets[split]
+            needed = np.argwhere(np.triu(own @ own.T >= 2 * (size - 1), 1)) + split.start
             if not known.issuperset(map(tuple, needed.tolist())):
                 raise Rejected("a derived column is missing")
     derived = np.where(sides[listed[:, 1]], np.int8(1), sides[listed[:, 0]] - np.int8(1))

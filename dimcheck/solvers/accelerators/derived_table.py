@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ def derive(H: ConceptClass, kind: Cubes, size: int, most_columns: int | None = N
     splits = []
     for column in columns:
         for own in _large_sides(H, kind, column, size):
-            splits.append(np.arange(len(sides), len(sides) + len(own)))
+            splits.append(range(len(sides), len(sides) + len(own)))
             sides += own
     pairs, complete = _pairs(H, sides, splits, size, max(room, _MOST_CELLS // len(H)))
     sizes = np.array([side.rows for side in sides], np.int64)
@@ -84,30 +85,34 @@ def _large_sides(H: ConceptClass, kind: Cubes, column: int, size: int) -> Iterab
     counts = np.bincount(H.cells.columns([column])[:, 0] + np.int64(1), minlength=len(labels) + 1)[1:]
     for split in kind.splits(labels, np.flatnonzero(counts >= least)):
         check_time()
-        sizes = np.bincount(split + 1, counts)[1:]
-        if len(parts := np.flatnonzero(sizes >= least).tolist()) > 1:
+        sizes = np.bincount(split + 1, counts)[1:].tolist()
+        if len(parts := [part for part, rows in enumerate(sizes) if rows >= least]) > 1:
             small = split.astype(np.min_scalar_type(-len(sizes)))
             yield [Side(column, small, part, int(sizes[part])) for part in parts]
 
 
 def _rows_of(H: ConceptClass, sides: Sequence[Side]) -> Ints:
     """By side and row, 1 if the row is on it."""
-    has, column = np.empty((len(sides), len(H)), np.int8), None
-    for rows, side in zip(has, sides):
+    has = [np.zeros((0, len(H)), np.int8)]
+    for column, own in groupby(sides, lambda side: side.column):
         check_time()
-        if side.column != column:
-            column, codes = side.column, H.cells.columns([side.column])[:, 0].astype(np.intp)
-        rows[:] = np.append(side.split == side.part, False)[codes]
-    return has
+        codes, by_code = H.cells.columns([column])[:, 0], np.array([side.split == side.part for side in own])
+        has.append((by_code.take(codes, axis=1) & (codes != UNDEFINED)).view(np.int8))
+    return np.concatenate(has)
 
 
-def _pairs(H: ConceptClass, sides: list[Side], splits: list[Ints], size: int, room: int) -> tuple[Ints, bool]:
+def _pairs(
+    H: ConceptClass, sides: list[Side], splits: list[range], size: int, room: int
+) -> tuple[Ints, bool]:
     """The pairs of sides that a shattered set could have, and whether they are all there."""
-    has = None
-    if size > 1 and len(sides) > 2 * len(splits) and max(len(sides), len(H)) * len(sides) <= _MOST_OVERLAPS:
+    if len(sides) == 2 * len(splits):
+        return np.arange(len(sides)).reshape(-1, 2), True
+    meets = None
+    if size > 1 and max(len(sides), len(H)) * len(sides) <= _MOST_OVERLAPS:
         has = _rows_of(H, sides).astype(np.float32)
+        meets = (has @ has.T >= least_rows(size) // 2).astype(np.float32)
     pairs, found, complete = [np.zeros((0, 2), np.int64)], 0, True
-    for split in splits:
+    for split in map(np.array, splits):
         check_time()
         if found > room:
             return np.concatenate(pairs), False
@@ -115,9 +120,9 @@ def _pairs(H: ConceptClass, sides: list[Side], splits: list[Ints], size: int, ro
             largest = np.argsort([-sides[side].rows for side in split], kind="stable")
             split, complete = split[np.sort(largest[:_MOST_PARTS_TO_PAIR])], False
         fits = split[:, None] < split
-        if has is not None:
-            meets = (2 * (has[split] @ has.T) >= least_rows(size)).astype(np.float32)
-            fits &= meets @ meets.T >= least_partners(size)
+        if meets is not None:
+            own = meets[split]
+            fits &= own @ own.T >= least_partners(size)
         pairs.append(split[np.argwhere(fits)])
         found += len(pairs[-1])
     return np.concatenate(pairs), complete

@@ -1,0 +1,17 @@
+"""Reads a bundle's sparse class: after the instances, a line for each concept with those that it labels 1."""
+
+import csv
+from pathlib import Path
+
+from ..model.sparse import SparseTable
+from .referee import read_cell
+
+
+def read_ones(folder: Path) -> SparseTable:
+    with open(folder / "class.csv", encoding="utf-8", newline="") as file:
+        (_, *instances), *lines = ([str(read_cell(cell)) for cell in line] for line in csv.reader(file))
+    column_of, starts, members = {name: x for x, name in enumerate(instances)}, [0], list[int]()
+    for _, *ones in lines:
+        members += [column_of[name] for name in ones]
+        starts.append(len(members))
+    return SparseTable(starts, members, instances, [line[0] for line in lines])
