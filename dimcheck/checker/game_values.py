@@ -55,8 +55,9 @@ def check(H: Table, claim: Statement, earlier: Sequence[Statement]) -> None:
         return 0 if is_lower else board.most(space)
 
     supports = operator.eq if not game.is_monotone else operator.ge if is_lower else operator.le
+    rules = [game.rule, game.shortcut] if is_lower and game.shortcut else [game.rule]
     for space, listed in table.items():
-        worths = (board.worth(space, column, value) for column in range(len(board.columns)))
+        worths = (board.worth(rule, space, x, value) for rule in rules for x in range(len(board.columns)))
         found = game.choose((worth for worth in worths if worth is not None), default=0)
         if not supports(found, listed):
             raise Rejected(f"its table has {listed} for {space.bit_count()} concepts; the rule gives {found}")

@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from itertools import accumulate
 
 from ..model.game import Game, Parts, Space, Value
 
@@ -16,14 +17,19 @@ class BanditLittlestone(Game):
 
     def rule(self, parts: Parts, value: Callable[[Space], Value]) -> Value:
         whole = parts.where(lambda label: True)
-        worth = 1 + min([value(whole - part) for part in parts.values()])
-        # With true values the maximum changes nothing: the adversary can repeat the instance until one label
-        # is left. Stating it spares a table from listing every subset of the labels.
-        return max(worth, len(parts) - 1)
+        return 1 + min([value(whole - part) for part in parts.values()])
 
-    def most(self, concepts: int, labels: int) -> Value:
-        """A wrong guess of the commonest label rules out at least its share of the concepts."""
-        mistakes = 0
-        while concepts > 1:
-            concepts, mistakes = concepts * (labels - 1) // labels, mistakes + 1
-        return mistakes
+    def shortcut(self, parts: Parts, value: Callable[[Space], Value]) -> Value:
+        """The adversary repeats the instance until one of the j + 1 best parts is left, and plays on that."""
+        return max(j + worth for j, worth in enumerate(sorted(map(value, parts.values()), reverse=True)) if j)
+
+    def most(self, concepts: int, labels: list[int]) -> Value:
+        """A wrong guess of the commonest of k labels leaves k - 1 of them, and at most (k - 1) / k of the
+        concepts. One bound rounds down with the largest k each time; the other uses up the labels.
+        """
+        mistakes, left, widest = 0, concepts, max(labels)
+        while left > 1:
+            mistakes, left = mistakes + 1, left * (widest - 1) // widest
+        mildest = sorted((k for count in labels for k in range(2, count + 1)), reverse=True)[:mistakes]
+        shares = accumulate(mildest, lambda left, k: left - left // k, initial=concepts << 32)  # Rounded up.
+        return sum(share >= 1 << 32 for share in shares) - 1

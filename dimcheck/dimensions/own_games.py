@@ -68,7 +68,7 @@ class OwnGame(Game):
             raise self._explained(self.function, errors[0]) from None
         return None if result is None else self._exact(self.function, result)
 
-    def most(self, concepts: int, labels: int) -> Value:
+    def most(self, concepts: int, labels: list[int]) -> Value:
         try:
             result = self.at_most(concepts)
         except (Exception, SystemExit) as error:
@@ -79,16 +79,17 @@ class OwnGame(Game):
         return bound if (bound := super().counting_bound(H)) < _TOO_DEEP else math.inf
 
     def _exact(self, function: Any, result: Any) -> Value:
-        if type(result) is int and 0 <= result < _TOO_LONG:
-            return result
+        if type(result) in (int, Fraction) and 0 <= result.numerator < _TOO_LONG > result.denominator:
+            return simplest(result)
         if not isinstance(result, Rational):
             advice = "it must be an int, or a fractions.Fraction such as Fraction(a + b, 2)"
             raise self._fault(function, f"the result is a {type(result).__name__}; {advice}")
-        if max(abs(result.numerator), result.denominator) >= _TOO_LONG:
+        number = Fraction(int(result.numerator), int(result.denominator))
+        if max(abs(number.numerator), number.denominator) >= _TOO_LONG:
             raise self._fault(function, "the result has more than 999 digits")
-        if result.numerator < 0:
+        if number < 0:
             raise self._fault(function, f"the result is {result}, and a value is never negative")
-        return simplest(Fraction(int(result.numerator), int(result.denominator)))
+        return simplest(number)
 
     def _explained(self, function: Any, error: BaseException) -> BaseException:
         if isinstance(error, Undecided | Rejected | MemoryError):

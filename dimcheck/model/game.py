@@ -60,17 +60,20 @@ class Game(Dimension):
     # Whether the rule's result never falls, nor turns to or from None, when a value that it asks for rises.
     # Then bounds on those values give a bound on the result, and the game must state `most`.
     is_monotone = False
+    # For lower bounds, a monotone game that takes the highest may have a second monotone rule, whose result
+    # is never above the value of the space.
+    shortcut: Any = None
 
     def rule(self, parts: Parts, value: Callable[[Space], Value]) -> Value | None:
         """What an instance with these parts is worth, or None if it gives no move."""
         raise NotImplementedError
 
-    def most(self, concepts: int, labels: int) -> Value:
-        """An upper bound for any space of so many concepts, if no instance has more labels than this."""
+    def most(self, concepts: int, labels: list[int]) -> Value:
+        """An upper bound for any space of so many concepts, given the number of labels of each instance."""
         raise NotImplementedError
 
     def counting_bound(self, H: Table) -> float:
-        return math.ceil(self.most(len(H), max(map(len, H.labels)))) if self.is_monotone else math.inf
+        return math.ceil(self.most(len(H), list(map(len, H.labels)))) if self.is_monotone else math.inf
 
 
 class Board:
@@ -79,21 +82,20 @@ class Board:
     def __init__(self, game: Game, H: Table) -> None:
         if len(H) * sum(map(len, H.labels)) > MAX_BOARD_BITS:
             raise Undecided(f"a game is limited to {MAX_BOARD_BITS:,} pairs of a concept and a part")
-        self.game, self.everything, self.space_bytes = game, (1 << len(H)) - 1, (len(H) + 7) // 8
+        self.everything, self.space_bytes = (1 << len(H)) - 1, (len(H) + 7) // 8
         self.columns: list[list[tuple[Any, int]]] = [[] for _ in H.labels]
         for parts, labels, codes in zip(self.columns, H.labels, H.codes.T):
             for code, label in enumerate(labels):
                 check_time()
                 bits = int.from_bytes(np.packbits(codes == code, bitorder="little").tobytes(), "little")
                 parts.append((label if (number := exact_value(label)) is None else simplest(number), bits))
-        widest = max(map(len, H.labels))
-        self._most = cache(lambda concepts: game.most(concepts, widest) if concepts > 1 else 0)
+        self._most = cache(lambda size: game.most(size, list(map(len, H.labels))) if size > 1 else 0)
 
     def most(self, space: int) -> Value:
         return self._most(space.bit_count())
 
-    def worth(self, space: int, column: int, value: Callable[[int], Value]) -> Value | None:
-        """The rule's result for one instance, or None if that gives no move."""
+    def worth(self, rule: Any, space: int, column: int, value: Callable[[int], Value]) -> Value | None:
+        """A rule's result for one instance, or None if that gives no move."""
         parts = Parts()
         for label, bits in self.columns[column]:
             if common := bits & space:
@@ -109,4 +111,4 @@ class Board:
             return value(bits)
 
         check_time()
-        return self.game.rule(parts, value_of_smaller) if len(parts) > 1 else None
+        return rule(parts, value_of_smaller) if len(parts) > 1 else None

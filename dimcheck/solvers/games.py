@@ -7,7 +7,8 @@ They run from a list, so a game may be deeper than Python's stack.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator
+from itertools import product
 from typing import Any
 
 from dimcheck.checker.game_values import MAX_ENTRIES
@@ -19,6 +20,7 @@ from dimcheck.model.table import Table
 from dimcheck.structures.claim import UNRECORDED, Claim, pack
 
 _ENTRY_BYTES = 200  # Besides the bits of its space.
+_CREDIT_PER_QUESTION, _CREDIT_PER_SUCCESS = 0.05, 2
 _TOO_DEEP = 2**20  # For a claim.
 
 _Steps = Iterator[Any]
@@ -27,12 +29,12 @@ _Values = Callable[[int], Value]
 
 def search_for(H: Table, game: Game) -> _Exact | _Pruned:
     """It keeps what it learns from one question to the next."""
-    return (_Pruned if game.is_monotone else _Exact)(H, game)
+    return (_Pruned if game.is_monotone else _Exact)(H, game, Board(game, H))
 
 
 class _Search:
-    def __init__(self, H: Table, game: Game) -> None:
-        self.H, self.game, self.board = H, game, Board(game, H)
+    def __init__(self, H: Table, game: Game, board: Board) -> None:
+        self.H, self.game, self.board, self.rule = H, game, board, game.rule
         self.columns = range(len(H.instances))
 
     def _spaces_held(self) -> int:
@@ -69,8 +71,8 @@ class _NotYetKnown(Undecided):
 
 
 class _Exact(_Search):
-    def __init__(self, H: Table, game: Game) -> None:
-        super().__init__(H, game)
+    def __init__(self, H: Table, game: Game, board: Board) -> None:
+        super().__init__(H, game, board)
         self.table: dict[int, Value] = {}
 
     def bounds(self, level: Value, prove: bool) -> list[Claim]:
@@ -92,7 +94,7 @@ class _Exact(_Search):
         for column in self.columns:
             while True:
                 try:
-                    worth = self.board.worth(space, column, self._value)
+                    worth = self.board.worth(self.rule, space, column, self._value)
                     break
                 except _NotYetKnown as stop:
                     needed = stop.result
@@ -105,19 +107,20 @@ class _Exact(_Search):
 class _Pruned(_Search):
     """Each question is whether a space's value is above a level. Either answer moves one of its bounds."""
 
-    def __init__(self, H: Table, game: Game) -> None:
-        super().__init__(H, game)
+    def __init__(self, H: Table, game: Game, board: Board) -> None:
+        super().__init__(H, game, board)
         self.lowers: dict[int, Value] = {}
         self.uppers: dict[int, Value] = {}
-        self.deciding_column: dict[int, int] = {}
+        self.deciding_move: dict[int, tuple[_Pruned, int]] = {}
         """For the bound that a single move proves: the lower one if the game chooses the highest."""
         self.in_open_moves = 0
+        self.by_shortcut = _Shortcut(self) if game.shortcut and type(self) is _Pruned else None
 
     def bounds(self, level: Value, prove: bool) -> list[Claim]:
         """A lower bound above the level, always with its table, or else an upper bound that is not."""
         everything, self.in_open_moves = self.board.everything, 0
         if self.lower(everything) <= level < self.uppers.get(everything, math.inf):
-            self._run(self._compare(everything, level, self.columns))
+            self._run(self._compare(everything, level))
         if (value := self.lower(everything)) > level:
             return [self._claim("at_least", value, self._evidence(self._proof(is_lower=True)))]
         evidence = self._evidence(self._proof(is_lower=False)) if prove else {}
@@ -130,7 +133,8 @@ class _Pruned(_Search):
         return self.uppers[space] if space in self.uppers else self.board.most(space)
 
     def _spaces_held(self) -> int:
-        return len(self.lowers) + len(self.uppers) + self.in_open_moves
+        searches = [self, self.by_shortcut] if self.by_shortcut else [self]
+        return len(self.lowers) + sum(len(each.uppers) + each.in_open_moves for each in searches)
 
     def _try(
         self, space: int, column: int, values: _Values, instead: dict[int, Value]
@@ -142,20 +146,22 @@ class _Pruned(_Search):
             asked.append(part)
             return instead[part] if part in instead else values(part)
 
-        return self.board.worth(space, column, value), asked
+        return self.board.worth(self.rule, space, column, value), asked
 
-    def _compare(self, space: int, level: Value, columns: Sequence[int]) -> _Steps:
+    def _compare(self, space: int, level: Value) -> _Steps:
+        if self.by_shortcut and (yield from self.by_shortcut.proves(space, level)):
+            return
         takes_highest, moves = self.game.choose is max, []
-        for column in columns:
+        for column in self.columns:
             hope, asked = self._try(space, column, self.upper, {})
             if hope is not None:
                 moves.append((hope, sorted(map(int.bit_count, asked))[:2], column))
         moves.sort(reverse=takes_highest)
         worths = []
         for hope, _, column in moves:
-            worth = hope if hope <= level else (yield from self._settle(space, column, level, columns))
+            worth = hope if hope <= level else (yield from self._settle(space, column, level))
             if (worth > level) == takes_highest:
-                self.deciding_column[space], worths = column, [worth]
+                self.deciding_move[space], worths = (self, column), [worth]
                 break
             worths.append(worth)
         bound = self.game.choose(worths, default=0)
@@ -164,7 +170,7 @@ class _Pruned(_Search):
             raise self._broken_promise()
 
     def _settle(
-        self, space: int, column: int, level: Value, columns: Sequence[int]
+        self, space: int, column: int, level: Value
     ) -> Generator[Any, None, Any]:
         """A bound on a move's worth: a lower one above the level, or an upper one that is not.
 
@@ -197,7 +203,7 @@ class _Pruned(_Search):
                 while losing > lower and hope({part: losing})[0] > level:
                     losing -= 1
                 self.in_open_moves += len(asked)
-                yield self._compare(part, losing := max(losing, lower), columns)
+                yield self._compare(part, losing := max(losing, lower))
                 self.in_open_moves -= len(asked)
                 worth, asked = hope({})
                 if worth <= level:
@@ -214,14 +220,14 @@ class _Pruned(_Search):
         table, waiting = {everything: best(everything)}, [everything]
         while waiting:
             space = waiting.pop()
-            has_one_move = is_lower == (self.game.choose is max) and space in self.deciding_column
-            for column in [self.deciding_column[space]] if has_one_move else self.columns:
+            has_one_move = is_lower == (self.game.choose is max) and space in self.deciding_move
+            for search, column in [self.deciding_move[space]] if has_one_move else product([self], self.columns):
                 spared: dict[int, Value] = {}
-                _, asked = self._try(space, column, best, spared)
+                _, asked = search._try(space, column, best, spared)
                 for part in sorted({p for p in asked if p in known and p not in table}, key=int.bit_count)[
                     ::-1
                 ]:
-                    worth, others = self._try(space, column, best, trial := spared | {part: default(part)})
+                    worth, others = search._try(space, column, best, trial := spared | {part: default(part)})
                     if worth is None:
                         raise self._broken_promise()
                     if worth >= table[space] if is_lower else worth <= table[space]:
@@ -231,3 +237,25 @@ class _Pruned(_Search):
                         table[part] = known[part]
                         waiting.append(part)
         return table
+
+
+class _Shortcut(_Pruned):
+    """Adds to the main search's lower bounds. Its own upper bounds say only where it need not try again."""
+
+    def __init__(self, main: _Pruned) -> None:
+        super().__init__(main.H, main.game, main.board)
+        self.rule, self.main_uppers = main.game.shortcut, main.uppers
+        self.lowers, self.deciding_move = main.lowers, main.deciding_move
+        self.credit = 0.0
+
+    def proves(self, space: int, level: Value) -> Generator[Any, None, bool]:
+        """Whether it shows the value to be above the level. While it mostly fails, it seldom tries."""
+        self.credit += _CREDIT_PER_QUESTION
+        if self.upper(space) > level and (self.credit > 0 or space == self.board.everything):
+            yield self._compare(space, level)
+            self.credit += _CREDIT_PER_SUCCESS if self.lower(space) > level else -1
+        return self.lower(space) > level
+
+    def upper(self, space: int) -> Value:
+        own = super().upper(space)
+        return max(self.lower(space), min(own, self.main_uppers.get(space, own)))

@@ -226,7 +226,7 @@ def test_bandit_bound_by_counting_holds_for_every_class_of_a_grid():
     grid, rng = list(product(range(3), repeat=2)), random.Random(0)
     for size in range(1, 10):
         values = [brute_value(rng.sample(grid, size), "bandit") for _ in range(20)]
-        assert max(values) <= kind_named(BANDIT).most(size, 3)
+        assert max(values) <= kind_named(BANDIT).most(size, [3, 3])
 
 
 def test_values_in_the_thousands_need_no_recursion():
