@@ -12,6 +12,7 @@ from itertools import product
 from typing import Any
 
 from dimcheck.checker.game_values import MAX_ENTRIES
+from dimcheck.dimensions.own_games import OwnGame
 from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.model.fields import MAX_PROOF_BYTES, Document
@@ -21,6 +22,7 @@ from dimcheck.structures.claim import UNRECORDED, Claim, pack
 
 _ENTRY_BYTES = 200  # Besides the bits of its space.
 _CREDIT_PER_QUESTION, _CREDIT_PER_SUCCESS = 0.05, 2
+_TESTED_CONCEPTS = 6
 _TOO_DEEP = 2**20  # For a claim.
 
 _Steps = Iterator[Any]
@@ -29,7 +31,15 @@ _Values = Callable[[int], Value]
 
 def search_for(H: Table, game: Game) -> _Exact | _Pruned:
     """It keeps what it learns from one question to the next."""
-    return (_Pruned if game.is_monotone else _Exact)(H, game, Board(game, H))
+    board = Board(game, H)
+    if not game.is_monotone:
+        return _Exact(H, game, board)
+    if isinstance(game, OwnGame):
+        _Exact(H, game, board).test_promises()
+    search = _Pruned(H, game, board)
+    if game.shortcut and not H.is_binary:  # A move with two parts leaves nothing to skip.
+        search.by_shortcut = _Shortcut(search)
+    return search
 
 
 class _Search:
@@ -49,6 +59,9 @@ class _Search:
                 stack.pop()
             else:
                 stack.append(inner)
+
+    def _broken_promise(self) -> InputError:
+        return InputError(f"the game {self.game.name} is not monotone, or its bound by counting is wrong")
 
     def _evidence(self, table: dict[int, Value]) -> Document:
         width, spaces = self.board.space_bytes, sorted(table)
@@ -80,6 +93,16 @@ class _Exact(_Search):
         self._run(self._solve(self.board.everything))
         value, evidence = self.table[self.board.everything], self._evidence(self.table) if prove else {}
         return [self._claim(side, value, evidence) for side in ("at_least", "at_most")]
+
+    def test_promises(self) -> None:
+        """Tries a user's statement that the game is monotone, and its bound, on a few concepts' values."""
+        self._run(self._solve(self.board.everything & (1 << _TESTED_CONCEPTS) - 1))
+        for (space, value), column in product(self.table.items(), self.columns):
+            ends = (lambda part: 0, lambda part: self.table.get(part, 0), self.board.most)
+            worths: list[Any] = [self.board.worth(self.rule, space, column, values) for values in ends]
+            is_rising = worths == [None] * 3 or (None not in worths and worths == sorted(worths))
+            if value > self.board.most(space) or not is_rising:
+                raise self._broken_promise()
 
     def _spaces_held(self) -> int:
         return len(self.table)
@@ -114,7 +137,7 @@ class _Pruned(_Search):
         self.deciding_move: dict[int, tuple[_Pruned, int]] = {}
         """For the bound that a single move proves: the lower one if the game chooses the highest."""
         self.in_open_moves = 0
-        self.by_shortcut = _Shortcut(self) if game.shortcut and type(self) is _Pruned else None
+        self.by_shortcut: _Shortcut | None = None
 
     def bounds(self, level: Value, prove: bool) -> list[Claim]:
         """A lower bound above the level, always with its table, or else an upper bound that is not."""
@@ -155,8 +178,8 @@ class _Pruned(_Search):
         for column in self.columns:
             hope, asked = self._try(space, column, self.upper, {})
             if hope is not None:
-                moves.append((hope, sorted(map(int.bit_count, asked))[:2], column))
-        moves.sort(reverse=takes_highest)
+                moves.append((hope, max(map(int.bit_count, asked), default=0), column))
+        moves.sort(key=lambda move: (-move[0] if takes_highest else move[0], move[1]))  # Even splits first.
         worths = []
         for hope, _, column in moves:
             worth = hope if hope <= level else (yield from self._settle(space, column, level))
@@ -169,9 +192,7 @@ class _Pruned(_Search):
         if self.lower(space) > self.upper(space):
             raise self._broken_promise()
 
-    def _settle(
-        self, space: int, column: int, level: Value
-    ) -> Generator[Any, None, Any]:
+    def _settle(self, space: int, column: int, level: Value) -> Generator[Any, None, Any]:
         """A bound on a move's worth: a lower one above the level, or an upper one that is not.
 
         Starting from the parts' upper bounds, it drops one part after another to its lower bound. If that
@@ -210,9 +231,6 @@ class _Pruned(_Search):
                     break
         return worth
 
-    def _broken_promise(self) -> InputError:
-        return InputError(f"the game {self.game.name} is not monotone, or its bound by counting is wrong")
-
     def _proof(self, is_lower: bool) -> dict[int, Value]:
         """The bounds of one side on which the whole class's bound rests."""
         known, everything = self.lowers if is_lower else self.uppers, self.board.everything
@@ -221,7 +239,9 @@ class _Pruned(_Search):
         while waiting:
             space = waiting.pop()
             has_one_move = is_lower == (self.game.choose is max) and space in self.deciding_move
-            for search, column in [self.deciding_move[space]] if has_one_move else product([self], self.columns):
+            for search, column in (
+                [self.deciding_move[space]] if has_one_move else product([self], self.columns)
+            ):
                 spared: dict[int, Value] = {}
                 _, asked = search._try(space, column, best, spared)
                 for part in sorted({p for p in asked if p in known and p not in table}, key=int.bit_count)[

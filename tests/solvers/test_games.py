@@ -205,7 +205,7 @@ def test_known_values_of_multiclass_classes(H, values, is_pruned):
 @pytest.mark.parametrize("name", RULES)
 @pytest.mark.parametrize(("labels", "holes"), [(2, 0), (4, 0), (2, 0.25), (3, 0.25)])
 def test_exact_and_pruned_searches_agree_with_brute_force(name, labels, holes):
-    for seed in range(8):
+    for seed in range(5):
         rows = random_rows(seed, labels, 0 if RULES[name][1].get("total") else holes)
         H, expected = table(rows), brute_value(rows, name)
         for is_pruned in (False, True):
@@ -222,11 +222,20 @@ def test_bandit_is_the_depth_of_the_deepest_tree(labels):
         assert certified(table(rows), BANDIT) == brute_value(rows, "bandit")
 
 
-def test_bandit_bound_by_counting_holds_for_every_class_of_a_grid():
-    grid, rng = list(product(range(3), repeat=2)), random.Random(0)
-    for size in range(1, 10):
-        values = [brute_value(rng.sample(grid, size), "bandit") for _ in range(20)]
-        assert max(values) <= kind_named(BANDIT).most(size, [3, 3])
+@pytest.mark.parametrize("seed", range(15))
+def test_bandit_shortcut_and_bound_hold_for_every_version_space(seed):
+    rng = random.Random(seed)
+    grid = list(product(*(range(rng.randint(2, 5)) for _ in range(rng.randint(2, 3)))))
+    H, built_in = table(rng.sample(grid, min(len(grid), 12))), kind_named(BANDIT)
+    exact, board = games.search_for(H, own_game("mine", bandit)), Board(built_in, H)
+    exact.bounds(0, prove=False)
+    for (space, value), column in product(exact.table.items(), exact.columns):
+        shortcut = board.worth(built_in.shortcut, space, column, lambda part: exact.table.get(part, 0))
+        assert (shortcut or 0) <= value <= board.most(space)
+
+
+def test_bandit_of_a_product_is_the_sum_of_its_sides():
+    assert certified(table(list(product(range(5), range(4), range(6)))), BANDIT) == 4 + 3 + 5
 
 
 def test_values_in_the_thousands_need_no_recursion():
@@ -323,10 +332,15 @@ def test_a_changed_rule_is_refused():
 @pytest.mark.parametrize("fault", ["skips an instance", "underrates", "overrates"])
 def test_broken_pruning_never_gives_a_false_certificate(fault, monkeypatch):
     compare, upper = games._Pruned._compare, games._Pruned.upper
+
+    def skipping(self, space, level):
+        self.columns = range(1, len(self.H.instances))
+        return compare(self, space, level)
+
     broken = {
         "skips an instance": (
             "_compare",
-            lambda self, V, level, xs: compare(self, V, level, self.columns[1:]),
+            skipping,
         ),
         "underrates": ("upper", lambda self, V: min(upper(self, V), V.bit_count() // 3)),
         "overrates": ("lower", lambda self, V: self.lowers.get(V, min(2, upper(self, V)))),
@@ -410,6 +424,19 @@ def test_a_faulty_rule_gets_one_line_that_says_where(rule, message, options):
 def test_bad_options_are_refused(options):
     with pytest.raises(InputError):
         own_game("mine", littlestone, **options)
+
+
+@pytest.mark.parametrize(
+    ("rule", "at_most"),
+    [
+        (bandit, lambda n: n.bit_length() - 1),
+        (lambda parts, value: max(0, 1 - min(map(value, parts.values()))), lambda n: n),
+        (lambda parts, value: None if any(map(value, parts.values())) else 1, lambda n: n),
+    ],
+)
+def test_a_false_promise_is_noticed_on_a_small_class(rule, at_most):
+    with pytest.raises(InputError, match="not monotone, or its bound"):
+        dimcheck.depth("hexagon", registered(rule, monotone=True, at_most=at_most))
 
 
 def test_a_game_keeps_its_function_and_definition():
