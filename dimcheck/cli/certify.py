@@ -4,7 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dimcheck.cli.options import engine_options, json_option, kind_asked, shape_options, timeout_option
+from dimcheck.cli.options import (
+    depth_value,
+    engine_options,
+    json_option,
+    kind_asked,
+    shape_options,
+    timeout_option,
+)
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import note, session
 from dimcheck.errors import DimcheckError
@@ -18,8 +25,8 @@ if TYPE_CHECKING:
 @class_argument
 @click.option("--kind", metavar="K", help="The kind of depth.")
 @shape_options
-@click.option("--at-least", type=click.IntRange(min=0), metavar="D", help="Certify only this lower bound.")
-@click.option("--at-most", type=click.IntRange(min=0), metavar="D", help="Certify only this upper bound.")
+@click.option("--at-least", type=depth_value, metavar="D", help="Certify only this lower bound.")
+@click.option("--at-most", type=depth_value, metavar="D", help="Certify only this upper bound.")
 @click.option("-o", "--output", required=True, metavar="CERT", help="The certificate to write or add to.")
 @click.option("--resume", metavar="CERT", help="Also go on from this certificate's bounds.")
 @click.option("--no-check", is_flag=True, help="Leave the replay of the proof to `verify`.")

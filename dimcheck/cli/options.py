@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable
 from copy import copy
 from typing import Any, TypeVar
@@ -19,6 +20,15 @@ def stacked(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
         return function
 
     return apply
+
+
+def depth_value(text: str) -> Any:
+    """The type of an option that states a depth."""
+    if not re.fullmatch(r"\+?\d+(\.\d+|/0*[1-9]\d*)?", text.strip()):
+        raise ValueError(f"{text!r} is not a number from 0 up, such as 3 or 13/8")
+    from fractions import Fraction
+
+    return value.numerator if (value := Fraction(text)).denominator == 1 else value
 
 
 def _all_cores() -> int:

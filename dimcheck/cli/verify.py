@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from dimcheck.cli.options import json_option, timeout_option
+from dimcheck.cli.options import depth_value, json_option, timeout_option
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import session
 from dimcheck.errors import Rejected
@@ -13,9 +13,9 @@ from dimcheck.errors import Rejected
 @click.command("verify")
 @class_argument
 @click.argument("path", metavar="CERT")
-@click.option("--exactly", type=click.IntRange(min=0), metavar="D", help="Require that this depth follows.")
-@click.option("--at-least", type=click.IntRange(min=0), metavar="D", help="Require this lower bound.")
-@click.option("--at-most", type=click.IntRange(min=0), metavar="D", help="Require this upper bound.")
+@click.option("--exactly", type=depth_value, metavar="D", help="Require that this depth follows.")
+@click.option("--at-least", type=depth_value, metavar="D", help="Require this lower bound.")
+@click.option("--at-most", type=depth_value, metavar="D", help="Require this upper bound.")
 @click.option("--kind", metavar="K", help="The kind that D is about (default: the certificate's own).")
 @timeout_option
 @json_option

@@ -386,6 +386,15 @@ def test_a_file_gathers_bounds_that_are_fractions(tmp_path):
     assert len(dimcheck.verify(WARMUTH, path, exactly=Fraction(13, 8)).claims) == 2
 
 
+def test_the_command_line_takes_fractions(cli, tmp_path):
+    asked, path = ("--kind", game("randomized")), tmp_path / "proof.json"
+    run = cli("certify", "thresholds:n=5", *asked, "--at-most", "5/4", "-o", path, "--json")
+    assert (run.status, run.json["results"][0]["upper"]) == (0, "5/4")
+    for option, statuses in (("--exactly", (1, 0, 1)), ("--at-least", (0, 0, 1)), ("--at-most", (1, 0, 0))):
+        for depth, status in zip(("1", "1.25", "4/3", "1/0", "-1"), (*statuses, 2, 2)):
+            assert cli("verify", "thresholds:n=5", path, option, depth).status == status
+
+
 def swallowing(parts, value):
     try:
         return value(parts[0] - parts[0])
