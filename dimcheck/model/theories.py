@@ -145,7 +145,7 @@ class TableTheory:
             [(isinstance(v, str), v) for v in values_of(self._H, side, labels, by_order)] for side in sides
         ]
         ordered = sorted({value for values in worth for value in values})
-        width = len(ordered).bit_length()
+        width = max(1, len(ordered).bit_length())
         rank = {value: f"(_ bv{index} {width})" for index, value in enumerate(ordered)}
         for index, ((group, _, _), values) in enumerate(zip(sides, worth)):
             zero, signature = (
