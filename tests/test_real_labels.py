@@ -36,7 +36,7 @@ def test_leaves_are_filled_in():
     assert proved(STEPS, SEARCH) == "littlestone >= 2"
     square = "kind: lcl\n0 = 0, 1 = 1/2\n0 = 0, 1 = 7 -> 'a=7, b=0'\n0 = -0.1, 1 = 0\n0 = -0.1, 1 = True"
     assert proved(AFFINE, square) == "lcl >= 2"
-    with pytest.raises(Rejected, match="does not follow the path|not the true one"):
+    with pytest.raises(Rejected, match=r"does not follow the path|not the true one"):
         complete(AFFINE, square.replace("a=7", "a=8"))
     with pytest.raises(Rejected, match="no concept follows the path x=2=1/3, x=1=5"):
         complete(STEPS, SEARCH.replace("1 = 1/3", "1 = 5"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from numbers import Rational
 from typing import TYPE_CHECKING, Any
@@ -67,7 +68,7 @@ def certify(
     with time_limit(timeout):
         concepts = as_class(H)
         file = CertificateFile(concepts, output, H) if isinstance(output, str | os.PathLike) else output
-        earlier = () if resume is None else verify(concepts, resume, timeout=None).claims
+        earlier = () if resume is None else _resumed(concepts, resume)
         saved = [] if file is None else _saved_claims(file, earlier, goal, settings)
         ledger = ledger_for(concepts, settings, [*earlier, *saved])
         fault = _pursue(ledger, goal, None if file is None or file.is_stream else file)
@@ -88,6 +89,21 @@ def certify(
                 error.result = result
             raise
     return certificate
+
+
+def witnessed(H: ConceptClass | SymbolicClass, evidence: Evidence) -> tuple[Claim, ...]:
+    """The claims that have a witness, verified. Unlike the others, they never take a search."""
+    certificate = as_certificate(H, evidence)
+    claims = tuple(claim for claim in certificate.claims if claim.witness is not None)
+    return claims and verify(H, replace(certificate, claims=claims), timeout=None).claims
+
+
+def _resumed(H: ConceptClass | SymbolicClass, evidence: Evidence) -> tuple[Claim, ...]:
+    """The witnesses count even if there is no time for the other proofs."""
+    claims = witnessed(H, certificate := as_certificate(H, evidence))
+    with suppress(Undecided):
+        claims = verify(H, certificate, timeout=None).claims
+    return claims
 
 
 def _saved_claims(

@@ -125,10 +125,9 @@ def _verified_tree(H: Any, source: Tree | Certificate | PathLike | None) -> Tree
 
         check_tree(H, source)
         return source
-    from dimcheck.api.certificates import verify
+    from dimcheck.api.certificates import witnessed
 
-    claims = verify(H, source, timeout=None).claims
-    trees = [claim.witness for claim in claims if isinstance(claim.witness, Tree)]
+    trees = [claim.witness for claim in witnessed(H, source) if isinstance(claim.witness, Tree)]
     if not trees:
         raise InputError("the certificate holds no tree; certify branching, lcl or an indifferent kind")
     return max(

@@ -7,41 +7,27 @@ from functools import cache
 from pathlib import Path
 
 import dimcheck
+from dimcheck.checker.rules import RULES
+from dimcheck.dimensions import BUILT_IN, kind_named
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.structures.certificate import parse_json
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 import brute
 
 ENTRIES = "intervals:n=4", "noise:m=14,n=4,labels=3,seed=1", "noise:m=16,n=5,seed=1,holes=0.2"
-KINDS = "littlestone", "lcl", "lcll", "indifferent-littlestone", "branching", "natarajan", "graph", "ds"
+KINDS = [name for name in BUILT_IN if ":" not in name and name not in RATE_KINDS]
+KINDS += ["shape:2,1", "indifferent-shape:1,1", "mistakes:2", "fat:1/2"]
 WORDS = [
     *KINDS,
-    "vc",
-    "shape:2,1",
-    "mistakes:2",
-    "uniform",
+    *RATE_KINDS,
     "infinite",
     "constant",
-    "counting",
-    "cases",
+    "3/2",
     "drat",
+    *{w: 0 for r in RULES for w in r.split("/")},
 ]
-VALUES = [
-    *range(-1, 6),
-    *WORDS,
-    "relation",
-    "witness",
-    "x0",
-    "x1",
-    "h0",
-    "h3",
-    None,
-    True,
-    1.0,
-    2**70,
-    [],
-    {},
-]
+VALUES = [*range(-1, 6), *WORDS, "x0", "x1", "h0", "h3", None, True, 1.0, 2**70, [], {}]
 
 
 @cache
@@ -51,14 +37,13 @@ def samples():
         (H, json.dumps(dimcheck.certify(H, kind, backend=backend).to_json()))
         for H in classes
         for kind in KINDS
-        for backend in ("auto", "sat")
+        if brute.applies(H.rows(), kind)
+        for backend in ["auto", *["sat"] * ("lrat" in kind_named(kind).rules)]
     ]
 
 
 @cache
 def true_depth(H, kind):
-    if kind.startswith("mistakes:"):
-        return brute.mistakes(H.rows(), int(kind[9:]))
     return brute.depth(H.rows(), kind)
 
 
@@ -94,7 +79,8 @@ def check(data: bytes) -> None:
     with suppress(dimcheck.InputError, dimcheck.Rejected, dimcheck.Undecided):
         document = altered(text, data[1:])
         for claim in dimcheck.verify(H, document if isinstance(document, dict) else {}).claims:
-            if claim.kind not in ("uniform", "universal"):
+            if claim.kind not in RATE_KINDS:
+                assert brute.applies(H.rows(), claim.kind), claim
                 depth = true_depth(H, claim.kind)
                 assert claim.value <= depth if claim.side == "at_least" else claim.value >= depth, claim
 

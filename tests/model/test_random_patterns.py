@@ -49,7 +49,9 @@ class Drawn(Pattern):
     def condition(self, depth):
         r = self.r
         if depth and r.random() < 0.4:
-            return r.choice("||&"), *(self.condition(depth - 1) for _ in range(r.choice((0, 1, 2, 2, 2, 2, 3))))
+            return r.choice("||&"), *(
+                self.condition(depth - 1) for _ in range(r.choice((0, 1, 2, 2, 2, 2, 3)))
+            )
         x, z = r.choices(range(self.width), k=2)
         sides = [self.side(x), self.side(x if self.is_plain else z)]
         sign = r.choice(list(OPERATORS) if self.has_numbers else ["==", "!="])
@@ -111,7 +113,9 @@ def is_accepted(H, kind, witness):
 def agree_on(H, kind, concepts, instances):
     """Asserts that the check, and z3, agree with the brute force, and returns whether there is a witness."""
     rows = {h: [worth(y) for y in H.labels_at([h] * len(instances), instances)] for h in concepts}
-    choices = product(product(concepts, repeat=kind.height), product(range(len(instances)), repeat=kind.width))
+    choices = product(
+        product(concepts, repeat=kind.height), product(range(len(instances)), repeat=kind.width)
+    )
     sorted_out = {True: [], False: []}
     for hs, xs in choices:
         sorted_out[kind.holds([rows[h] for h in hs], xs)].append((hs, [instances[x] for x in xs]))
@@ -133,7 +137,9 @@ def test_on_tables(sort, holes, seeds=range(40)):
         r = random.Random(f"{sort} {holes} {seed}")
         labels = r.sample(NUMBERS if sort == "numbers" else NUMBERS + WORDS * 2, r.randint(2, 4))
         width, height = r.randint(1, 3), r.choice((1, 2, 3, 4, 5, 9))
-        rows = [[None if r.random() < holes else r.choice(labels) for _ in range(width)] for _ in range(height)]
+        rows = [
+            [None if r.random() < holes else r.choice(labels) for _ in range(width)] for _ in range(height)
+        ]
         H, kind = ConceptClass(rows, as_labels=True), Drawn(r, labels, sort == "plain")
         answers[exists := agree_on(H, kind, H.concepts, H.instances)] += 1
         witness = witness_by_clauses(H, kind, 1)
@@ -142,13 +148,23 @@ def test_on_tables(sort, holes, seeds=range(40)):
     assert min(answers[True], answers[False]) >= 5
 
 
-FORMULAS = ["x >= a", "2 if x == a else -1", "x*a - 1", "(x - a)/3", "0.1 if x > a else a/2", "x/3 if a else 1"]
+FORMULAS = [
+    "x >= a",
+    "2 if x == a else -1",
+    "x*a - 1",
+    "(x - a)/3",
+    "0.1 if x > a else a/2",
+    "x/3 if a else 1",
+]
 
 
 @pytest.mark.parametrize("label", FORMULAS)
 @pytest.mark.parametrize("sort", ["nat", "real"])
 def test_on_formulas(label, sort, seeds=range(12)):
-    where = {f"{role}_where": f"{v} == 0 or {v} == 1 or {v} == 2" for role, v in (("instance", "x"), ("concept", "a"))}
+    where = {
+        f"{role}_where": f"{v} == 0 or {v} == 1 or {v} == 2"
+        for role, v in (("instance", "x"), ("concept", "a"))
+    }
     H, answers = SymbolicClass({"x": sort}, {"a": sort}, label, **where), set()
     labels = list(dict.fromkeys(H.label(a, x) for a, x in product(range(3), repeat=2)))
     for seed in seeds:
@@ -173,7 +189,10 @@ def test_instances_of_a_formula_differ_as_points_and_not_as_terms(instance, wher
     assert solve(Problem(H, kind, count + 1).script) is None
 
 
-@pytest.mark.parametrize("names", [("x=1/2", "x=0.5"), ("x=2", "2"), ("x=root2(1 0 -2)", "x=root3(1 0 -2 0)"), ("x=1", "x=root2(1 0 -1)")])
+@pytest.mark.parametrize(
+    "names",
+    [("x=1/2", "x=0.5"), ("x=2", "2"), ("x=root2(1 0 -2)", "x=root3(1 0 -2 0)"), ("x=1", "x=root2(1 0 -1)")],
+)
 def test_two_names_of_one_point_are_one_instance(names):
     H, kind = SymbolicClass({"x": "real"}, {"a": "nat"}, "a"), Different("different")
     with pytest.raises(Rejected, match="repeats an instance"):
