@@ -1,6 +1,7 @@
-"""The shape of the package: no file needs itself, directly or through others."""
+"""The shape of the package: no circle of imports, a trusted part that stands alone, and no branch on a kind."""
 
 import ast
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,10 +9,10 @@ import networkx as nx
 import pytest
 
 import dimcheck
+from dimcheck.bundles.folder import trusted_files
+from dimcheck.dimensions import BUILT_IN
 
-STILL_TO_UNTANGLE = [
-    ["dimcheck.render.text", "dimcheck.render.tree_text"],
-]
+PACKAGE = Path(dimcheck.__file__).parent
 
 
 def _module_name(file: Path, package: Path) -> str:
@@ -46,7 +47,7 @@ def circles(package: Path) -> list[list[str]]:
 
 
 def test_there_is_no_circle_of_imports():
-    assert circles(Path(dimcheck.__file__).parent) == STILL_TO_UNTANGLE
+    assert circles(PACKAGE) == []
 
 
 @pytest.mark.parametrize(
@@ -68,3 +69,36 @@ def test_a_circle_is_found_however_it_is_written(tmp_path, way_back):
     (package / "first.py").write_text("from .inner.second import name")
     (package / "inner" / "second.py").write_text(way_back)
     assert circles(package) == [["toy.first", "toy.inner.second"]]
+
+
+@pytest.mark.parametrize("file", sorted(trusted_files()), ids=str)
+def test_trusted_code_imports_only_itself_the_standard_library_and_numpy(file):
+    trusted = {_module_name(PACKAGE / each, PACKAGE) for each in trusted_files()}
+    libraries = {"numpy", *sys.stdlib_module_names}
+    if file.as_posix() in ("runtime/smt.py", "model/formulas/algebraic.py"):
+        libraries.add("z3")
+    for name in _imported_names(PACKAGE / file, PACKAGE):
+        assert name.partition(".")[0] in libraries or {name, name.rpartition(".")[0]} & trusted, name
+    # A bundle gives the package another name.
+    assert "import dimcheck" not in (text := (PACKAGE / file).read_text()) and "from dimcheck" not in text
+
+
+def branches_on_kinds(source):
+    """The lines that compare something with a kind's name, or test for a class of `dimensions`."""
+    names = {listed.partition(":")[0] for listed in BUILT_IN} - {"uniform", "universal"}
+    classes = {home.partition(".")[2] for home in BUILT_IN.values()}
+    for node in ast.walk(ast.parse(source)):
+        is_test = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("isinstance", "startswith"))
+        if is_test or isinstance(node, ast.Compare | ast.MatchValue):
+            for part in ast.iter_child_nodes(node):
+                for each in getattr(part, "elts", [part]):
+                    if getattr(each, "id", None) in classes or str(getattr(each, "value", "")) in names:
+                        yield node.lineno
+
+
+def test_only_dimensions_and_accelerators_ask_which_kind_they_have():
+    for line in ('kind.name == "vc"', 'name in ("ds", 1)', "isinstance(kind, Star)", 'k.startswith("fat")'):
+        assert list(branches_on_kinds(line)) == [1]
+    free = ("dimensions", "accelerators", "formats")  # For a reader, a "graph" is a sort of file.
+    files = [file for file in PACKAGE.rglob("*.py") if not set(free) & set(file.relative_to(PACKAGE).parts)]
+    assert {file.name: lines for file in files if (lines := list(branches_on_kinds(file.read_text())))} == {}

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from runpy import run_path
 from typing import Any, TypeVar
 
@@ -73,10 +72,10 @@ def game(name: str, **options: Any) -> Callable[[Callable[..., Any]], Game]:
 
 @contextmanager
 def plugin(path: str) -> Iterator[None]:
-    """Runs a Python file, and keeps its dimensions for the block. What it prints goes to standard error."""
+    """Runs a Python file, and keeps its dimensions for the block."""
     before = dict(OWN)
     try:
-        with users_errors("the plug-in fails", path), redirect_stdout(sys.stderr):
+        with users_errors("the plug-in fails", path):
             run_path(path, run_name="dimcheck_plugin")
         if before == OWN:
             raise InputError(f"{path} defines no dimension; use @dimcheck.dimension or @dimcheck.game")

@@ -114,9 +114,7 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
         source = f"{_source(kind)}\n\nRULE, OPTIONS = {kind.function.__name__}, dict({options})\n"
         if kind.is_monotone:
             bounds = [str(kind.most(max(concepts, 2), 0)) for concepts in range(len(H) + 1)]
-            source += (
-                "# The author's word: the rule is monotone, and n concepts are worth BOUNDS[n] at most.\n"
-            )
+            source += "# The author says that the rule is monotone, and n concepts worth at most BOUNDS[n].\n"
             source += f"from fractions import Fraction\nBOUNDS = {bounds}\n"
             source += "OPTIONS.update(monotone=True, at_most=lambda n: Fraction(BOUNDS[n]))\n"
         code = f"game = runpy.run_path(str(folder / {file!r}))\n"

@@ -39,12 +39,10 @@ def _quoted(text: str) -> str:
 
 def definition_of(kind: Any) -> str:
     """The docstrings of a built-in dimension's classes, the most general first."""
-    families = [
-        each
-        for each in type(kind).__mro__[::-1]
-        if (".dimensions." in each.__module__ or each is Game) and each.__doc__
-    ]
-    paragraphs = (" ".join(str(each.__doc__).split()) for each in families)
+    families = (
+        each for each in type(kind).__mro__[::-1] if ".dimensions." in each.__module__ or each is Game
+    )
+    paragraphs = (" ".join(each.__doc__.split()) for each in families if each.__doc__)
     return "\n\n".join([*(textwrap.fill(text, 110) for text in paragraphs), f"Source: {kind.source}."])
 
 

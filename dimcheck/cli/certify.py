@@ -61,7 +61,8 @@ def command(
     with session(timeout, as_json) as run:
         from dimcheck.api.certificate_file import CertificateFile
         from dimcheck.api.certificates import certify
-        from dimcheck.render.text import printable, results_text
+        from dimcheck.render.text import printable
+        from dimcheck.render.tree_text import results_text
         from dimcheck.runtime.files import check_writable
         from dimcheck.solvers.choice import kinds_for
 

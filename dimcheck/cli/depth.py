@@ -35,7 +35,7 @@ def command(
     """
     with session(timeout, as_json) as run:
         from dimcheck.api.depths import depths_and_fault
-        from dimcheck.render.text import results_text
+        from dimcheck.render.tree_text import results_text
         from dimcheck.solvers.choice import TREE_KINDS, kinds_for
         from dimcheck.solvers.settings import Settings
 

@@ -1,7 +1,8 @@
 """Running a user's code."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from traceback import walk_tb
 from typing import Any
 
@@ -10,9 +11,13 @@ from ..errors import InputError, Undecided
 
 @contextmanager
 def users_errors(subject: str, source: Any, hint: str = "") -> Iterator[None]:
-    """Turns an error into one line, which names the place in `source`, a function or a file's path."""
+    """Turns an error into one line, which names the place in `source`, a function or a file's path.
+
+    What the code prints goes to standard error, so that it cannot spoil a result.
+    """
     try:
-        yield
+        with redirect_stdout(sys.stderr):
+            yield
     except Undecided:
         raise
     except (Exception, SystemExit) as error:

@@ -65,23 +65,6 @@ def result_line(result: Result, as_formula: bool = False) -> str:
     )
 
 
-def results_text(summary: Mapping[str, Any], results: Sequence[Result], as_formulas: bool = False) -> str:
-    """The results, and then each small witness as a tree."""
-    from dimcheck.render.tree_text import witness_text
-
-    lines = [class_line(summary), *(result_line(result, as_formulas) for result in results)]
-    most_leaves = 16 if len(results) == 1 else 8
-    for result in results:
-        if result.lower and result.witness is not None and len(result.witness.concepts) <= most_leaves:
-            proved = (
-                result.upper_claim
-                if result.upper_claim and result.upper_claim.witness
-                else result.lower_claim
-            )
-            lines += ["", f"{proved}:", witness_text(result.witness)]
-    return "\n".join(lines)
-
-
 def certificate_text(summary: Mapping[str, Any], certificate: Certificate, results: Sequence[Result]) -> str:
     """What a verified certificate proves, and what that rests on."""
     from dimcheck.trichotomy.result import Rate

@@ -3,14 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from dimcheck.model.exact import Label
-from dimcheck.render.text import counted, printable
+from dimcheck.render.text import class_line, counted, printable, result_line
+from dimcheck.structures.result import Result
 from dimcheck.structures.witness import ConceptSets, ShatteredSet, Tree, Witness
 
 _NEEDS_QUOTES = re.compile(r"""^$|^[\s"'`#]|^[-*]\s|\s$|\s#|[=,→]|->|^(kind|order)\s*:""", re.IGNORECASE)
 _LOOKS_LIKE_A_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
+
+
+def results_text(summary: Mapping[str, Any], results: Sequence[Result], as_formulas: bool = False) -> str:
+    """The results, and then each small witness as a tree."""
+    lines = [class_line(summary), *(result_line(result, as_formulas) for result in results)]
+    most_leaves = 16 if len(results) == 1 else 8
+    for result in results:
+        if result.lower and result.witness is not None and len(result.witness.concepts) <= most_leaves:
+            proved = (
+                result.upper_claim
+                if result.upper_claim and result.upper_claim.witness
+                else result.lower_claim
+            )
+            lines += ["", f"{proved}:", witness_text(result.witness)]
+    return "\n".join(lines)
 
 
 def witness_text(witness: Witness, max_leaves: int = 16) -> str:

@@ -1,0 +1,233 @@
+"""Bundles check with numpy alone, and fail once they are altered."""
+
+import json
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+import dimcheck
+from dimcheck import ConceptClass
+from dimcheck.checker.envelope import read_claim
+from dimcheck.checker.rules import RULES
+from dimcheck.dimensions import OWN
+
+ROOT = Path(__file__).parents[2]
+NOISE = "noise:m=40,n=5,labels=3,seed=1"
+PLUGIN = '''import dimcheck
+from fractions import Fraction
+
+HALF = Fraction(1, 2)
+
+def mean(values):
+    return sum(values) * HALF
+
+@dimcheck.dimension("my-threshold")
+def my_threshold(m, d):
+    """Each concept steps up at its own instance."""
+    xs = m.instances(d)
+    for i, h in enumerate(m.concepts(d)):
+        m.require(*[h(x) == (i <= j) for j, x in enumerate(xs)])
+
+@dimcheck.game("my-randomized")
+def my_randomized(parts, value):
+    return HALF + mean(value(part) for part in parts.values())
+
+@dimcheck.game("my-littlestone", monotone=True, at_most=lambda n: n.bit_length() - 1)
+def my_littlestone(parts, value):
+    return 1 + min(map(value, parts.values()))
+'''
+# The rule, then a class and the options of `certify` that lead to it.
+CASES = [
+    ("witness", "intervals:n=6", "indifferent-lcll", "--at-least", 1),
+    ("counting", "thresholds:n=7", "littlestone"),
+    ("relation", "sparse:n=16,k=3", "indifferent-littlestone"),
+    ("lrat", "intervals:n=6", "vc", "--backend", "sat"),
+    ("lrat", "thresholds:n=6", "star"),
+    ("lrat", "thresholds:n=6", "teaching"),
+    ("lrat", "sparse:n=5,k=2", "my-threshold"),
+    ("values", "hexagon", "bandit-littlestone"),
+    ("values", "intervals:n=4", "my-randomized"),
+    ("values", "sparse:n=6,k=2", "my-littlestone"),
+    ("cases/blocks", "sparse:n=6,k=2", "littlestone"),
+    ("cases/blocks", NOISE, "lcl"),
+    ("cases/sequences", "sparse:n=7,k=2", "branching"),
+    ("cases/sequences", "sparse:n=7,k=2", "indifferent-littlestone"),
+    ("cases/pairs", ROOT / "tests/frozen/v1/certificates/far.csv", "indifferent-littlestone"),
+    ("cases/splits", NOISE, "natarajan"),
+    ("cases/splits", NOISE, "fat:1"),
+    ("cases/peeling", NOISE, "ds"),
+    ("z3", ROOT / "instances/real-intervals.toml", "vc"),
+    ("rule", ROOT / "instances/real-thresholds.toml", "littlestone"),
+]
+
+
+@pytest.fixture(scope="session")
+def referee(tmp_path_factory):
+    """Runs a bundle in a Python that sees no packages but numpy and, for a formula, z3."""
+    paths = {}
+    for package in ("numpy", "z3"):
+        home, paths[package] = Path(find_spec(package).origin).parent, tmp_path_factory.mktemp(package)
+        for part in home.parent.glob(f"{package}*"):
+            shutil.copytree(part, paths[package] / part.name, copy_function=_link)
+
+    def run(folder):
+        visible = [str(paths[name]) for name in ("numpy", "z3")[: 1 + Path(folder, "class.toml").exists()]]
+        start = f"import runpy, sys; sys.path += {visible}; runpy.run_path(sys.argv[1], run_name='__main__')"
+        command = [sys.executable, "-I", "-S", "-c", start, f"{folder}/check.py"]
+        return subprocess.run(command, capture_output=True, text=True)
+
+    return run
+
+
+def _link(source, target):
+    try:
+        Path(target).hardlink_to(source)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("own.py").write_text(PLUGIN)
+    yield
+    OWN.clear()
+
+
+def fails_with(referee, name, change):
+    file = Path("b", name)
+    before = file.read_text()
+    assert (after := change(before)) != before
+    file.write_text(after)
+    run = referee("b")
+    file.write_text(before)
+    return run.returncode == 1 and run.stdout.startswith("NOT VERIFIED")
+
+
+def stronger(rule):
+    def change(text):
+        document = json.loads(text)
+        claim = next(claim for claim in document["claims"] if claim["basis"] == rule.partition("/")[0])
+        side = "at_least" if "at_least" in claim else "at_most"
+        if rule == "rule":
+            claim["evidence"]["hint"]["labels"].reverse()
+        else:
+            claim[side] = (claim[side] if isinstance(claim[side], int) else 2) + (side == "at_least" or -1)
+        return json.dumps(document)
+
+    return change
+
+
+def test_every_proof_rule_has_a_case():
+    assert {rule for rule, *_ in CASES} == set(RULES)
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-{case[2]}")
+def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee):
+    rule, source, *options = case
+    assert cli("certify", source, "--plugin", "own.py", "--kind", *options, "-o", "c.json").status == 0
+    made = cli("bundle", source, "c.json", "--plugin", "own.py", "-o", "b", "--json")
+    assert made.status == 0, made.err
+    claims = json.loads(Path("b/certificate.json").read_text())["claims"]
+    assert rule in {"/".join(filter(None, [c["basis"], c.get("evidence", {}).get("method")])) for c in claims}
+    run = referee("b")
+    assert (run.returncode, run.stdout) == (0, f"verified: {'; '.join(made.json['claims'])}\n"), run.stderr
+    assert fails_with(referee, "certificate.json", stronger(rule))
+    if Path("b/class.toml").exists():
+        assert fails_with(referee, "class.toml", lambda text: text.replace('label = "', 'label = "2 * '))
+        return
+    assert fails_with(referee, "class.csv", lambda text: text[:-2] + "7\n")
+    assert cli("verify", "b/class.csv", "b/certificate.json", "--plugin", "own.py").status in (0, 2)
+    if rule == "lrat":
+        assert fails_with(referee, "proof1.lrat", lambda text: text.replace(" 0\n", " 1 0\n", 1))
+        assert fails_with(referee, "proof1.cnf", lambda text: text + "1 0\n")
+    assert sum(len(file.read_text().splitlines()) for file in Path("b").rglob("*.py")) == made.json["lines"]
+    assert made.json["lines"] < 1000
+    for file in Path("b/trusted").rglob("*/*.py"):
+        assert (
+            file.read_bytes() == (Path(dimcheck.__file__).parent / file.relative_to("b/trusted")).read_bytes()
+        )
+
+
+def test_the_claim_and_the_definition_stand_in_plain_words(cli):
+    for kind in ("teaching", "my-threshold"):
+        cli("certify", "thresholds:n=3", "--plugin", "own.py", "--kind", kind, "-o", "c.json")
+    cli("bundle", "thresholds:n=3", "c.json", "--plugin", "own.py", "-o", "b")
+    text = Path("b/README.md").read_text()
+    for part in ("teaching is at most 2", "A teaching set of a concept", "steps up", "h1(x0) == 0"):
+        assert part in text
+    assert not any("import dimcheck" in file.read_text() for file in Path("b").rglob("*.py"))
+    assert cli("bundle", "thresholds:n=3", "c.json", "--kind", "teaching", "-o", "b").status == 0
+    assert "my-threshold" not in Path("b/README.md").read_text() and not list(Path("b").glob("constraints*"))
+
+
+def test_changed_constraints_or_a_false_symmetry_fail(cli, referee):
+    cli("certify", "sparse:n=5,k=2", "--plugin", "own.py", "--kind", "my-threshold", "-o", "c.json")
+    cli("bundle", "sparse:n=5,k=2", "c.json", "--plugin", "own.py", "-o", "b")
+    assert fails_with(referee, "constraints1.json", lambda text: text.replace('"=="', '"<="'))
+    claimed = '"symmetries": [[[0, 1, 2], [0, 1, 2]]]'
+    assert fails_with(referee, "constraints1.json", lambda text: text.replace('"symmetries": [[]]', claimed))
+
+
+def test_names_and_labels_stay_text(referee):
+    labels = [
+        "=1+1",
+        "1",
+        1,
+        "",
+        'a,\n"b"',
+        "1/3",
+        "1.00000000000000000001",
+        0.5,
+        -2,
+        "01",
+        "null",
+        "é",
+        None,
+    ]
+    rows = {f"={i}" if i % 2 else f"{i}.50": [label, labels[i // 2]] for i, label in enumerate(labels)}
+    H = ConceptClass({**rows, "twin": rows["0.50"]}, instances=["@x", "7"], as_labels=True)
+    document = dimcheck.certify(H, "littlestone").to_json()
+    dimcheck.bundle(H, json.loads(json.dumps(document).replace('"0.50"', '"twin"')), "b")
+    assert referee("b").returncode == 0
+    assert not any(mark in Path("b/class.csv").read_text() for mark in (",=", "\n=", ",@"))
+
+
+@pytest.mark.parametrize("most_cells", [2**22, 1])
+def test_a_graph(most_cells, referee, monkeypatch):
+    for module in ("tables.coded_table", "bundles.inputs"):
+        monkeypatch.setattr(f"dimcheck.{module}.MAX_BUNDLED_CELLS", most_cells)
+    Path("g.edges").write_text(
+        (ROOT / "instances/petersen.edges").read_text() + "".join(f"{v} 99\n" for v in range(10))
+    )
+    H = dimcheck.load("g.edges")
+    dimcheck.bundle(H, dimcheck.certify(H, "vc"), "b")
+    assert referee("b").returncode == 0
+    assert fails_with(referee, "class.csv", lambda text: text[: text.rindex(",")] + ",0\n")
+
+
+def test_a_certificate_of_format_1_is_proved_again(cli, referee):
+    frozen = ROOT / "tests/frozen/v1/certificates"
+    run = cli("bundle", frozen / "sparse.csv", frozen / "sparse--lcl-drat.json", "-o", "b")
+    assert "lcl <= 2 was proved again" in run.out and referee("b").returncode == 0
+    assert [str(read_claim(c)) for c in json.loads(Path("b/certificate.json").read_text())["claims"]] == [
+        "lcl >= 2",
+        "lcl <= 2",
+    ]
+
+
+def test_nothing_is_written_for_a_false_claim_or_over_other_files(cli):
+    cli("certify", "intervals:n=6", "--kind", "vc", "--backend", "sat", "-o", "c.json")
+    Path("false.json").write_text(stronger("lrat")(Path("c.json").read_text()))
+    assert cli("bundle", "intervals:n=6", "false.json", "-o", "b").status == 1
+    assert cli("bundle", "intervals:n=5", "c.json", "-o", "b").status == 1
+    assert sorted(path.name for path in Path().iterdir()) == ["c.json", "false.json", "own.py"]
+    assert [cli("bundle", "intervals:n=6", "c.json", "-o", "b").status for _ in range(2)] == [0, 0]
+    Path("b/README.md").write_text("My own notes.")
+    for output in ("b", ".", "own.py", "no/such/folder"):
+        assert cli("bundle", "intervals:n=6", "c.json", "-o", output).status == 2
+    assert Path("b/README.md").read_text() == "My own notes."
