@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stdout
+from threading import current_thread, main_thread
 from traceback import walk_tb
 from typing import Any
 
@@ -16,7 +17,8 @@ def users_errors(subject: str, source: Any, hint: str = "") -> Iterator[None]:
     What the code prints goes to standard error, so that it cannot spoil a result.
     """
     try:
-        with redirect_stdout(sys.stderr):
+        # The redirection is the whole process's, so a worker's would catch the results too.
+        with redirect_stdout(sys.stderr) if current_thread() is main_thread() else nullcontext():
             yield
     except Undecided:
         raise
