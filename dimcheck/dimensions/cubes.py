@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 from ..model.constraints import Concept, Model
-from ..model.dimension import Rules
 from ..model.pattern import Pattern
 from ..model.table import Ints, Label, Table
 
@@ -13,7 +12,7 @@ class Cubes(Pattern):
     In a witness, the bits of j, highest first, are the sides that the j-th concept takes.
     """
 
-    rules: Rules = ("cases/splits", "cases/blocks", "lrat", "z3")
+    rules: tuple[str, ...] = ("cases/splits", "cases/blocks", "lrat", "z3")
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         """Requires that the two lists of concepts are on the two sides of x. No label is on both."""

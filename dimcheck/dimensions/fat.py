@@ -1,14 +1,18 @@
+import re
 from bisect import bisect_left
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
 from ..model.constraints import Concept, Model, together
-from ..model.exact import decimal_in, exact_value, is_word
 from ..model.table import Ints, Label, Table
+from ..model.values import numbers
 from .cubes import Cubes
+
+_NUMBER = r"\d*\.?\d+(e-?\d\d?)?|\d+/[1-9]\d*"
 
 
 class Fat(Cubes):
@@ -20,24 +24,21 @@ class Fat(Cubes):
     example = ("hexagon", "fat:1", 2)
 
     def __init__(self, name: str) -> None:
-        parts = [exact_value(decimal_in(part)) for part in name.partition(":")[2].split("/")]
-        if len(parts) > 2 or not all(part is not None and part > 0 for part in parts):
+        scale = name.partition(":")[2]
+        if len(scale) > 200 or not re.fullmatch(_NUMBER, scale) or not Fraction(scale):
             raise InputError(f"{name!r} needs a scale above 0, as in fat:0.25 or fat:1/3")
-        numbers: list[Any] = [*parts, 1]
-        self.scale = numbers[0] / numbers[1]
-        self.name = f"fat:{self.scale}"
+        self.name, self.scale = f"fat:{Fraction(scale)}", Fraction(scale)
 
     def check_class(self, H: Any) -> None:
-        for label in {y for labels in H.labels for y in labels} if isinstance(H, Table) else ():
-            if is_word(label):
-                raise InputError(f"{self.name} needs labels that are numbers, and {label!r} is not one")
+        for labels in set(H.labels) if isinstance(H, Table) else ():
+            numbers(labels)
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         m.require(together(high)(x) >= together(low)(x) + 2 * self.scale)
 
     def splits(self, labels: tuple[Label, ...], common: Ints) -> Iterable[Ints]:
         """At most a, and at least a + 2G. Of the levels a with one high side, the greatest serves all."""
-        values: list[Any] = list(map(exact_value, labels))
+        values = numbers(labels)
         levels = sorted(values)
         rank = np.array([bisect_left(levels, value) for value in values])
         last_low = {bisect_left(levels, a + 2 * self.scale): low for low, a in enumerate(levels)}

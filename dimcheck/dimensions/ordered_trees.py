@@ -1,9 +1,8 @@
 """Trees whose instances form one sequence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from ..model.dimension import Rules
 from ..model.fields import Document
 from ..model.pattern import Names, Pattern
 from ..model.sequences import SequencePattern
@@ -16,7 +15,7 @@ class OrderedTrees(SequencePattern, Trees):
     a fork agree on every instance that comes before the fork's own.
     """
 
-    rules: Rules = ("cases/sequences", "cases/blocks", "lrat", "z3")
+    rules: tuple[str, ...] = ("cases/sequences", "cases/blocks", "lrat", "z3")
     relaxations = ({"plain": True},)  # A plain tree of the same shape is often easier to refute.
 
     def agreements(self, size: int) -> Sequence[tuple[tuple[int, ...], int]]:
@@ -28,7 +27,7 @@ class OrderedTrees(SequencePattern, Trees):
         rows = Pattern.witness(self, H, size, order or () if self.has_order else instances, concepts)["rows"]
         return {**super().witness(H, size, instances, concepts), **form, "rows": rows}
 
-    def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
+    def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Any:
         from .ordered_clauses import encode_ordered_tree
 
         return encode_ordered_tree(cnf, H, self, size, options)

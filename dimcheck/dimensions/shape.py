@@ -7,6 +7,7 @@ The *positions* are the places for instances, node by node, breadth first.
 from functools import lru_cache
 
 Shape = tuple[int, ...]
+MAX_TREE_FORKS_PER_PATH = 24
 
 
 def position_count(shape: Shape) -> int:

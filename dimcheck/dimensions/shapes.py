@@ -3,8 +3,7 @@
 import re
 
 from ..errors import InputError
-from ..limits import MAX_TREE_FORKS_PER_PATH
-from .shape import Shape
+from .shape import MAX_TREE_FORKS_PER_PATH, Shape
 from .trees import Trees
 
 

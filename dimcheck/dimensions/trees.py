@@ -1,11 +1,9 @@
 """What all kinds of trees share."""
 
-from collections.abc import Callable
 from itertools import count
 from typing import Any
 
 from ..model.constraints import Concept, Model
-from ..model.dimension import Rules
 from ..model.fields import Document
 from ..model.pattern import Names, Pattern
 from ..model.table import Table
@@ -17,7 +15,7 @@ class Trees(Pattern):
     labels; these may depend on the answers so far. Each leaf holds a concept with every label on its path.
     """
 
-    rules: Rules = ("cases/blocks", "lrat", "z3")
+    rules: tuple[str, ...] = ("cases/blocks", "lrat", "z3")
     indifferent = has_order = False
 
     def shape(self, size: int) -> Shape:
@@ -60,12 +58,7 @@ class Trees(Pattern):
         labels = H.labels_at(leaves, [instances[x] for x in fork_positions(shape)[1:] for _ in range(2)])
         return {"shape": [*shape], "instances": [*instances], "concepts": [*concepts], "labels": labels}
 
-    def clauses(self, cnf: Any, H: Any, size: int, options: Document) -> Callable[[Any], Document]:
-        from ..model.cnf import Encoding
+    def add_implied_clauses(self, encoding: Any) -> None:
+        from .tree_clauses import count_concepts
 
-        encoding = Encoding(cnf, H, self.model(size, H.is_binary))
-        if options.get("implied"):
-            from .tree_clauses import count_concepts
-
-            count_concepts(encoding)
-        return lambda truth: self.witness(H, size, *encoding.read(truth))
+        count_concepts(encoding)

@@ -8,13 +8,11 @@ from ..errors import InputError, Rejected
 from .fields import Document
 from .table import Table
 
-Rules = tuple[str, ...]
-
 
 class Dimension:
     """A subclass's docstring is the definition. A class `H` is a Table, or else is given by a formula."""
 
-    rules: Rules = ()  # The proof rules that are sound for it, by name.
+    rules: tuple[str, ...] = ()  # The proof rules that are sound for it, by name.
     witness_side = "at_least"  # A witness of size d proves "at least d", or "at most d".
     largest = math.inf  # The greatest value that any class can have.
     needs_total = False

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..errors import Rejected
 from .constraints import Condition, Model, Side, TooLarge
-from .dimension import Dimension, Rules
+from .dimension import Dimension
 from .fields import Document, items
 
 MAX_UNKNOWNS = 2**18
@@ -14,7 +14,7 @@ Names = Sequence[str]
 
 
 class Pattern(Dimension):
-    rules: Rules = ("lrat", "z3")
+    rules: tuple[str, ...] = ("lrat", "z3")
 
     def state(self, m: Model, size: int) -> None:
         """Declares the unknowns and their conditions, for a size of 1 or more."""
@@ -63,7 +63,12 @@ class Pattern(Dimension):
         else:
             from .cnf_values import ValueEncoding as Encoding
         encoding = Encoding(cnf, H, m)
+        if options.get("implied"):
+            self.add_implied_clauses(encoding)
         return lambda truth: self.witness(H, size, *encoding.read(truth))
+
+    def add_implied_clauses(self, encoding: Any) -> None:
+        """Clauses that every witness satisfies anyway, and that speed a solver up. Each needs an argument."""
 
 
 def _holds(H: Any, condition: Condition, labels: dict[Side, set[Any]]) -> bool:

@@ -6,26 +6,32 @@ from typing import Any
 
 from ..errors import InputError
 from .constraints import Condition, Side
-from .table import Label, Table
+from .table import Label
 
 
-def _value(H: Any, label: Label) -> Any:
+def _value(label: Label, H: Any) -> Any:
     """A float is the decimal that it prints as. Text may spell a number, such as 1/3, or be a word."""
     if not isinstance(label, str):
         return label if isinstance(label, int) else Fraction(repr(label))
     from .exact import exact_value
 
-    return (exact_value(label) or label) if isinstance(H, Table) else H.value_of(label)
+    return H.value_of(label) if hasattr(H, "value_of") else exact_value(label) or label
+
+
+def numbers(labels: Iterable[Any], H: Any = None) -> list[Any]:
+    values = [_value(label, H) for label in labels]
+    if words := [value for value in values if isinstance(value, str)]:
+        raise InputError(f"this dimension needs labels that are numbers, and {words[0]!r} is not one")
+    return values
 
 
 def values_of(H: Any, side: Side, labels: Iterable[Label], by_order: bool) -> list[Any]:
     """What a side is worth at each of these labels."""
     concepts, _, constant = side
-    values = [_value(H, label) for label in labels] if concepts else [constant]
-    shift = constant if concepts else 0
-    if (by_order or shift) and (words := [value for value in values if isinstance(value, str)]):
-        raise InputError(f"this dimension needs labels that are numbers, and {words[0]!r} is not one")
-    return [value + shift for value in values] if shift else values
+    if not concepts:
+        return numbers([constant]) if by_order and isinstance(constant, str) else [constant]
+    is_numeric = by_order or constant
+    return [y + constant for y in numbers(labels, H)] if is_numeric else [_value(y, H) for y in labels]
 
 
 def values_compare(H: Any, condition: Condition, *labels: set[Label]) -> bool:

@@ -8,8 +8,7 @@ from types import NoneType
 from typing import Any
 
 from dimcheck.dimensions import kind_named
-from dimcheck.dimensions.shape import Shape, fork_positions, position_count
-from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
+from dimcheck.dimensions.shape import MAX_TREE_FORKS_PER_PATH, Shape, fork_positions, position_count
 from dimcheck.model.fields import Document, field, items, malformed
 from dimcheck.model.table import Label
 from dimcheck.runtime import display

@@ -15,8 +15,8 @@ from dataclasses import dataclass, field
 
 from dimcheck.clock import check_time
 from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.shape import MAX_TREE_FORKS_PER_PATH
 from dimcheck.errors import InputError
-from dimcheck.limits import MAX_TREE_FORKS_PER_PATH
 from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
 from dimcheck.workbench.drafts import Draft
