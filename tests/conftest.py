@@ -11,9 +11,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 # These send POSIX signals, which Windows does not have.
-collect_ignore = (
-    ["test_cluster.py", "test_lost_work.py", "test_stopping.py"] if sys.platform == "win32" else []
-)
+_WITH_SIGNALS = ["runtime/test_cluster.py", "runtime/test_lost_work.py", "runtime/test_stopping.py"]
+collect_ignore = _WITH_SIGNALS if sys.platform == "win32" else []
 
 
 @dataclass

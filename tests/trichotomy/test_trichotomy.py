@@ -16,7 +16,7 @@ from dimcheck.runtime.deadline import time_limit
 from dimcheck.trichotomy.prover import Prover, attempts
 from dimcheck.trichotomy.unroll import unrolled, unrolled_tree
 
-INSTANCES = Path(__file__).parents[1] / "instances"
+INSTANCES = Path(__file__).parents[2] / "instances"
 CONSTANT, LOG, LINEAR = ("constant", "constant"), ("log", "log"), ("linear", "linear")
 LOG_CONSTANT, LINEAR_CONSTANT = ("log", "constant"), ("linear", "constant")
 # The uniform and universal rates, and whether an infinite ordinary Littlestone tree is proved or denied.

@@ -14,7 +14,7 @@ from dimcheck import ConceptClass, InputError, load
 from dimcheck.formats.cell_text import cell_label
 from dimcheck.formats.records import read_records
 
-INSTANCES = Path(__file__).parent.parent / "instances"
+INSTANCES = Path(__file__).parents[2] / "instances"
 CLEAN = "concept,a,b,c\nf,1,1,0\ng,0,1,1\nh,0,0,1\n"
 ROWS = [(1, 1, 0), (0, 1, 1), (0, 0, 1)]
 GRID = "1,1,0\n0,1,1\n0,0,1\n"

@@ -12,7 +12,7 @@ import dimcheck
 from dimcheck.online.transcript import Unrealisable
 from dimcheck.render.plots import Series, save_plot
 
-INSTANCES = Path(__file__).parent.parent / "instances"
+INSTANCES = Path(__file__).parents[2] / "instances"
 PLUG_IN = """
 import time
 

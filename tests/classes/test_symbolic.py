@@ -19,7 +19,7 @@ from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.smt import witness_through
 from dimcheck.structures.claim import check_tree
 
-INSTANCES = Path(__file__).parents[1] / "instances"
+INSTANCES = Path(__file__).parents[2] / "instances"
 SORTS = {"x": "real", "n": "int", "w": "word", "p": "word"}
 FORMS = [
     *[f"({{}} {op} {{}})" for op in ("+", "-", "*", "<", "<=", "==", "!=", ">", ">=", "and", "or")],

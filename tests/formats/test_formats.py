@@ -16,7 +16,7 @@ from dimcheck.formats import grid, sets, source
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.tables import cells
 
-FROZEN = Path(__file__).parent / "frozen" / "v1"
+FROZEN = Path(__file__).parents[1] / "frozen" / "v1"
 PARTIAL = [(0, "red", None), (1, "red", 0.5), (1, "01", 2)]
 PATH = [(1, 1, 0, 0), (1, 1, 1, 0), (0, 1, 1, 1), (0, 0, 1, 1)]
 SETS = [(1, 1, 0), (0, 0, 0), (0, 1, 1)]

@@ -9,7 +9,7 @@ from dimcheck import Rejected, SymbolicClass
 from dimcheck.render.tree_text import witness_text
 from dimcheck.workbench.handwritten import complete
 
-INSTANCES = Path(__file__).parents[1] / "instances"
+INSTANCES = Path(__file__).parents[2] / "instances"
 AFFINE = SymbolicClass({"x": "real"}, {"a": "real", "b": "real"}, "a*x + b")
 STEPS = SymbolicClass({"x": "real"}, {"a": "real", "b": "real"}, "b if x >= a else 0")
 SEARCH = "2 = 0\n  3 = 0\n  3 = 0.1\n2 = 1/3\n  1 = 0\n  1 = 1/3\n"

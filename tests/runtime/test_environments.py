@@ -27,7 +27,7 @@ from dimcheck.solvers.accelerators.kernels.schedules import search_schedules
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import check
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 
 
 def run_script(text, tmp_path, **environment):

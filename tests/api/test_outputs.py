@@ -156,7 +156,7 @@ def test_a_certificate_verifies_and_loses_no_bound_after_any_commands(run, entry
 
 
 def test_a_symbolic_certificate_gathers_rates_and_depths(run):
-    source = Path(__file__).parent.parent / "instances" / "natural-thresholds.toml"
+    source = Path(__file__).parents[2] / "instances" / "natural-thresholds.toml"
     shutil.copy(source, "h.toml")
     for line in ("certify h.toml --kind vc", "classify h.toml", "certify h.toml --kind littlestone"):
         assert run(f"{line} -o c.json").status == 0
