@@ -9,7 +9,6 @@ from typing import Any
 
 from ...clock import check_time
 from ...errors import Rejected
-from ...model.fields import malformed
 from . import Pairs
 
 
@@ -24,7 +23,7 @@ class Lemmas:
             rows, level, end = all_rows, numbers[at], at + 2 + 2 * numbers[at]
             for column, code in zip(numbers[at + 2 : end : 2], numbers[at + 3 : end : 2]):
                 if level >= self.levels or code >= len(sets := walk.sets(column)):
-                    raise malformed("a lemma names a level or a label that does not exist")
+                    raise Rejected("a lemma names a level or a label that does not exist")
                 rows &= sets[code]
             self.starts[_key(level, rows)], at = at, end + 2 * numbers[at + 1]
 

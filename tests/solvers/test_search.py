@@ -5,25 +5,24 @@ import random
 import brute
 import numpy as np
 import pytest
-from dimcheck.checker.claims import check_claims
 
 import dimcheck
 from dimcheck.classes.cells import SparseCells
 from dimcheck.dimensions import kind_named
-from dimcheck.solvers import auto
-from dimcheck.solvers.accelerators import search, tasks
+from dimcheck.solvers.accelerators import tasks, trees
 from dimcheck.solvers.accelerators.bisection import greedy_tree
+from dimcheck.solvers.accelerators.borrowing import borrowed_witness
+from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
 from dimcheck.solvers.accelerators.kernels import basics
 from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
-from dimcheck.solvers.accelerators.reduction import (
-    lacks_close_pairs,
+from dimcheck.solvers.accelerators.subtable import (
     least_minority,
     minority_counts,
     reduced,
 )
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.claim import Claim
+from dimcheck.structures.claim import Claim, check
 
 KINDS = (*TREE_KINDS, "branching", "shape:2,1", "shape:1,3", "indifferent-shape:2,1")
 PLAIN = ("littlestone", "lcl", "lcll", "shape:2,2", "shape:3,1,1")
@@ -44,8 +43,8 @@ def full_search_depth(H, name, jobs=1):
     """By the reduced, complete search alone, with every answer checked."""
     kind = kind_named(name)
     for depth in range(1, kind.counting_bound(H) + 1):
-        claim = search.decide_fully(H, kind, depth, Settings("search", prove=True, jobs=jobs))
-        check_claims(H, [claim])
+        claim = trees.decide_fully(H, kind, depth, Settings("search", prove=True, jobs=jobs))
+        check(H, [claim])
         if claim.side == "at_most":
             return depth - 1
     return kind.counting_bound(H)
@@ -129,7 +128,7 @@ def test_dives_find_only_true_witnesses():
             for depth in range(1, kind.counting_bound(H) + 1):
                 problem = (
                     schedule_problem(H.codes, kind, depth)
-                    if kind.asks_in_order
+                    if kind.indifferent or kind.has_order
                     else TreeLayout(H.cells).problem(kind.shape(depth))
                 )
                 if tasks.run_task(problem, tasks.Task(width=2)).answer:
@@ -187,9 +186,9 @@ def test_fuel_that_runs_out_is_no_answer():
 
 
 def test_a_search_that_stops_without_an_answer_refutes_nothing(monkeypatch):
-    monkeypatch.setattr(search, "exhaust", lambda problem, settings: tasks.Outcome(None))
+    monkeypatch.setattr(trees, "exhaust", lambda problem, settings: tasks.Outcome(None))
     with pytest.raises(dimcheck.InternalFault):
-        search.decide_fully(dimcheck.load("cube:n=3"), kind_named("lcl"), 3, Settings("search"))
+        trees.decide_fully(dimcheck.load("cube:n=3"), kind_named("lcl"), 3, Settings("search"))
 
 
 def test_a_proof_over_the_limit_leaves_the_depth_undecided(monkeypatch):
@@ -212,8 +211,8 @@ def test_the_greedy_sequence_gives_true_witnesses():
     for seed in range(300):
         rows = brute.random_rows(seed, most_concepts=20)
         H, kind = dimcheck.ConceptClass(rows), kind_named(f"mistakes:{1 + seed % 5}")
-        if tree := greedy_tree(H, kind.rounds, 1):
-            check_claims(H, [Claim.found(kind.name, tree)])
+        if tree := greedy_tree(H, kind.largest, 1):
+            check(H, [Claim.found(kind, tree.levels, tree)])
     assert greedy_tree(dimcheck.load("thresholds:n=255"), 255, 8).depth == 8
 
 
@@ -224,13 +223,13 @@ def test_minority_counts_agree_with_the_definition():
         assert minority_counts(H.cells).tolist() == [sum(s) - max(s, default=0) for s in sizes]
 
 
-@pytest.mark.parametrize("name", ["littlestone", "branching"])
+@pytest.mark.parametrize("name", ["littlestone", "branching", "mistakes:3", "shape:1,1"])
 def test_other_kinds_lend_true_witnesses(name):
     lent = 0
     for seed in range(100):
         H = dimcheck.ConceptClass(brute.random_rows(seed, most_concepts=20))
         for result in dimcheck.depths(H).values():
-            if tree := auto.borrowed_witness(H, kind_named(name), 1, [result.witness]):
-                check_claims(H, [Claim.found(name, tree)])
+            if tree := borrowed_witness(H, kind_named(name), 1, [result.witness]):
+                check(H, [Claim.found(kind_named(name), tree.levels, tree)])
                 lent += 1
     assert lent > 40
