@@ -113,7 +113,7 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
         options = f"choose={kind.choose.__name__}, total={bool(kind.needs_total)}"
         source = f"{_source(kind)}\n\nRULE, OPTIONS = {kind.function.__name__}, dict({options})\n"
         if kind.is_monotone:
-            bounds = [str(kind.most(max(concepts, 2), 0)) for concepts in range(len(H) + 1)]
+            bounds = [str(kind.most(max(concepts, 2), [])) for concepts in range(len(H) + 1)]
             source += "# The author says that the rule is monotone, and n concepts worth at most BOUNDS[n].\n"
             source += f"from fractions import Fraction\nBOUNDS = {bounds}\n"
             source += "OPTIONS.update(monotone=True, at_most=lambda n: Fraction(BOUNDS[n]))\n"

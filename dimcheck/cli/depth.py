@@ -31,7 +31,7 @@ def command(
     """Exact depths, each with a checked witness.
 
     The kinds are littlestone, lcl, lcll, indifferent-littlestone, indifferent-lcll, branching, vc,
-    natarajan, graph and ds.
+    natarajan, graph, ds, fat:G, star, teaching and bandit-littlestone.
     """
     with session(timeout, as_json) as run:
         from dimcheck.api.depths import depths_and_fault

@@ -1,16 +1,15 @@
-"""A user's function as a game. Whatever goes wrong in it becomes one line that says where."""
+"""A user's function as a game."""
 
-import inspect
 import math
 from collections.abc import Callable
 from fractions import Fraction
 from numbers import Rational
-from traceback import walk_tb
 from typing import Any
 
-from ..errors import InputError, Rejected, Undecided
+from ..errors import InputError
 from ..model.game import Game, Parts, Space, Value, simplest
 from ..model.table import Table
+from .own_code import Own, explained, fault
 
 _OPTIONS = ("choose", "total", "monotone", "at_most")
 _TOO_LONG = 10**999
@@ -29,7 +28,7 @@ def own_game(name: str, function: Callable[..., Any], **options: Any) -> Game:
     return OwnGame(name, function, **options)
 
 
-class OwnGame(Game):
+class OwnGame(Own, Game):
     def __init__(
         self,
         name: str,
@@ -44,9 +43,11 @@ class OwnGame(Game):
         if not callable(function):
             raise InputError(f"the game {name} needs a function of (parts, value)")
         if choose not in (min, max):
-            raise self._fault(function, "choose must be the function min or max")
+            raise fault(self.name, function, "choose must be the function min or max")
         if not (callable(at_most) if monotone else at_most is None):
-            raise self._fault(function, "monotone=True goes with a bound, such as at_most=lambda n: n - 1")
+            raise fault(
+                self.name, function, "monotone=True goes with a bound, such as at_most=lambda n: n - 1"
+            )
         self.__doc__ = function.__doc__
 
     def rule(self, parts: Parts, value: Callable[[Space], Value]) -> Value | None:
@@ -65,14 +66,14 @@ class OwnGame(Game):
         except (Exception, SystemExit) as error:
             errors.append(error)
         if errors:
-            raise self._explained(self.function, errors[0]) from None
+            raise explained(self.name, self.function, errors[0]) from None
         return None if result is None else self._exact(self.function, result)
 
     def most(self, concepts: int, labels: list[int]) -> Value:
         try:
             result = self.at_most(concepts)
         except (Exception, SystemExit) as error:
-            raise self._explained(self.at_most, error) from None
+            raise explained(self.name, self.at_most, error) from None
         return self._exact(self.at_most, result)
 
     def counting_bound(self, H: Table) -> float:
@@ -83,28 +84,10 @@ class OwnGame(Game):
             return simplest(result)
         if not isinstance(result, Rational):
             advice = "it must be an int, or a fractions.Fraction such as Fraction(a + b, 2)"
-            raise self._fault(function, f"the result is a {type(result).__name__}; {advice}")
+            raise fault(self.name, function, f"the result is a {type(result).__name__}; {advice}")
         number = Fraction(int(result.numerator), int(result.denominator))
         if max(abs(number.numerator), number.denominator) >= _TOO_LONG:
-            raise self._fault(function, "the result has more than 999 digits")
+            raise fault(self.name, function, "the result has more than 999 digits")
         if number < 0:
-            raise self._fault(function, f"the result is {result}, and a value is never negative")
+            raise fault(self.name, function, f"the result is {result}, and a value is never negative")
         return simplest(number)
-
-    def _explained(self, function: Any, error: BaseException) -> BaseException:
-        if isinstance(error, Undecided | Rejected | MemoryError):
-            return error
-        problem = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
-        return self._fault(function, " ".join(problem.split()), error)
-
-    def _fault(self, function: Any, problem: str, error: BaseException | None = None) -> InputError:
-        """Names the last line that ran in the function's own file, or else the function's first line."""
-        inner = inspect.unwrap(getattr(function, "func", function))  # Inside a partial, or a decorator.
-        if (code := getattr(inner, "__code__", None)) is None:
-            return InputError(f"the game {self.name}: {problem}")
-        steps = walk_tb(error.__traceback__ if error else None)
-        lines = [
-            code.co_firstlineno,
-            *(n for frame, n in steps if frame.f_code.co_filename == code.co_filename),
-        ]
-        return InputError(f"{code.co_filename}, line {lines[-1]}: the game {self.name}: {problem}")

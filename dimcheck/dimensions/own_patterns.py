@@ -18,7 +18,7 @@ from ..model.fields import Document
 from ..model.pattern import MAX_UNKNOWNS
 from ..model.table import Table
 from .embedding import concept_images, contains
-from .own_code import users_errors
+from .own_code import Own, users_errors
 from .recorded import Recorded, shuffles
 
 _PROBED_CONDITIONS = 2000
@@ -136,7 +136,7 @@ def _constant(given: Any) -> int | str | list[int]:
     return number.numerator if number.denominator == 1 else [number.numerator, number.denominator]
 
 
-class OwnPattern(Recorded):
+class OwnPattern(Own, Recorded):
     """The value is the largest size at which the conditions can be met."""
 
     def __init__(self, name: str, function: Callable[[Builder, int], object], monotone: bool) -> None:

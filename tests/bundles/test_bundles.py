@@ -14,6 +14,7 @@ from dimcheck import ConceptClass
 from dimcheck.checker.envelope import read_claim
 from dimcheck.checker.rules import RULES
 from dimcheck.dimensions import OWN
+from dimcheck.solvers.accelerators.tasks import Outcome
 
 ROOT = Path(__file__).parents[2]
 NOISE = "noise:m=40,n=5,labels=3,seed=1"
@@ -127,8 +128,10 @@ def test_every_proof_rule_has_a_case():
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-{case[2]}")
-def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee):
+def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypatch):
     rule, source, *options = case
+    if rule == "cases/pairs":  # The search would settle so small a class first.
+        monkeypatch.setattr("dimcheck.solvers.accelerators.trees.first_look", lambda *_: Outcome(None))
     assert cli("certify", source, "--plugin", "own.py", "--kind", *options, "-o", "c.json").status == 0
     made = cli("bundle", source, "c.json", "--plugin", "own.py", "-o", "b", "--json")
     assert made.status == 0, made.err

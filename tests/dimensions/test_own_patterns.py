@@ -222,7 +222,7 @@ def test_a_slip_gets_one_line_that_says_where(cli, body, advice):
     Path("p.py").write_text(f"{start}    (x, *_), (g, h) = m.instances(d), m.concepts(2)\n    {body}\n")
     run = cli("depth", "cube:n=2", "--plugin", "p.py", "--kind", "mine")
     assert (run.status, run.err.count("\n")) == (2, 1)
-    assert advice in run.err and "line 5 of p.py" in run.err
+    assert advice in run.err and "p.py, line 5" in run.err
 
 
 @pytest.mark.parametrize(

@@ -80,10 +80,8 @@ def check(H: Any, claim: Statement, earlier: object) -> None:
         cells = reduced(cells, shape[-1], claim.evidence)
     counter, turns = LabelCounter(np.asarray(cells)), position_count(shape)
     turns = min(turns, kind.largest, cells.shape[1]) if kind.has_order else turns
-    root, waiting = (
-        _root_role(kind, shape, turns),
-        [(0, [2 ** len(cells) - 1], pairs(claim.evidence, "cases"))],
-    )
+    root = _root_role(kind, shape, turns)
+    waiting = [(0, [2 ** len(cells) - 1], pairs(claim.evidence, "cases"))]
     while waiting:
         turn, ways, forest = waiting.pop()
         # At the last turn only leaves can wait, so a column that forks then finishes the tree.
