@@ -182,6 +182,7 @@ class OwnPattern(Own, Recorded):
         return True
 
     def sizes_to_refute(self, H: Any, size: int) -> Iterator[int]:
+        self.record(size)  # Here, and not on a solver's thread, where what it prints is not caught.
         yield size
         room, loose = len(H.instances) if isinstance(H, Table) else None, 0
         for larger in () if self.is_monotone else count(size + 1):
