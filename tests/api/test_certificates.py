@@ -35,7 +35,7 @@ def test_any_changed_label_or_leaf_is_rejected(kind):
         rejects(H, document)
         witness["labels"][index] ^= 1
     witness["concepts"][0] = witness["concepts"][1]
-    rejects(H, document, "fails the condition")
+    rejects(H, document, "fail a condition")
     witness["concepts"][0] = "nobody"
     rejects(H, document, "no instance or concept 'nobody'")
 

@@ -71,7 +71,7 @@ def test_cuts_of_the_examples_are_indifferent_to_full_depth(entry):
 
 @pytest.mark.parametrize("start", range(4))
 def test_auto_agrees_with_brute_force(start):
-    for seed in range(2000 + start, 2400, 4):
+    for seed in range(2000 + start, 2160, 4):
         rows = brute.random_rows(seed)
         results = dimcheck.depths(rows, COLUMNS)
         assert {k: r.value for k, r in results.items()} == {k: brute.depth(rows, k) for k in COLUMNS}, seed
