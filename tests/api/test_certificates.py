@@ -227,3 +227,16 @@ def test_verify_does_not_ignore_a_kind(cli, tmp_path):
 def test_a_depth_is_a_whole_number(depth):
     with pytest.raises(dimcheck.InputError, match="whole number"):
         dimcheck.certify("cube:n=3", "lcl", at_least=depth)
+
+
+@pytest.mark.parametrize("kind", ["shape:2,1", "indifferent-shape:1,1"])
+def test_a_whole_tree_proves_no_depth_past_the_end_of_its_shape(kind):
+    H, document = certified("cube:n=3", kind)
+    rejects(H, with_claims(H, document["claims"][0] | {"at_least": 3}), "no class has a value above 2")
+
+
+def test_a_witness_that_no_rule_checked_is_not_handed_out():
+    H, document = certified("cube:n=2", "lcl")
+    forged = document["claims"][0]["witness"] | {"concepts": ["nobody"] * 4}
+    claim = {"kind": "lcl", "at_least": 0, "basis": "counting", "witness": forged}
+    assert dimcheck.verify(H, with_claims(H, claim)).result().witness is None
