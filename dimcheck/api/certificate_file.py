@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from dimcheck.api.migration import in_current_format, is_retired, proved_again
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.errors import EngineDied, InputError, Rejected, Undecided
@@ -32,6 +33,7 @@ _ORDER_OF_CHECKS = {"counting": 0, "witness": 1, "relation": 2}
 
 def checked(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> list[Claim]:
     """The claims, once all are checked. One whose proof has a retired form gets a new proof first."""
+    check_time()
     renewed = [proved_again(H, claim) if is_retired(claim) else claim for claim in claims]
     check(H, renewed)
     return renewed

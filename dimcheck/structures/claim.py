@@ -10,10 +10,12 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from dataclasses import field as attribute
+from itertools import starmap
 from typing import Any, TypeAlias
 
 from dimcheck.checker.envelope import read_bound
 from dimcheck.checker.rules import check_claims
+from dimcheck.clock import check_time
 from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.rates import RATES
 from dimcheck.errors import InputError
@@ -123,12 +125,14 @@ class Claim:
 def check(H: Any, claims: Iterable[Claim]) -> None:
     """Hands the claims to the trusted checker, which raises Rejected unless all hold."""
 
-    def announced(claim: Claim) -> Document:
+    def announced(index: int, claim: Claim) -> Document:
+        if index:  # One small witness is worth checking even if it arrives at the deadline.
+            check_time()
         if claim.witness is None:
             report(f"checking {claim}")
         return claim.to_json()
 
-    check_claims(H, map(announced, claims))
+    check_claims(H, starmap(announced, enumerate(claims)))
 
 
 def check_tree(H: Any, tree: Tree) -> None:

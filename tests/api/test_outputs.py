@@ -186,7 +186,7 @@ def test_certify_goes_on_from_its_file(run, asked):
 
 def test_a_named_back_end_proves_the_upper_bound_itself(run):
     run(f"certify {ENTRY} --kind lcl -o c.json")
-    assert "DRAT" in run(f"certify {ENTRY} --kind lcl --backend sat -o c.json").out
+    assert "LRAT" in run(f"certify {ENTRY} --kind lcl --backend sat -o c.json").out
     assert dimcheck.verify(ENTRY, "c.json").result().upper_claim.basis == "lrat"
 
 

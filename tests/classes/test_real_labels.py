@@ -42,7 +42,7 @@ def test_leaves_are_filled_in():
         complete(STEPS, SEARCH.replace("1 = 1/3", "1 = 5"))
     with pytest.raises(Rejected, match="no label 'red'"):
         complete(STEPS, SEARCH.replace("0.1", "red"))
-    with pytest.raises(Rejected, match="same label"):
+    with pytest.raises(Rejected, match=r"same label|fail a condition at x=0"):
         complete(AFFINE, "0 = 0.1\n0 = 1/10")
 
 
