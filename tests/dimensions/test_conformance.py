@@ -123,7 +123,7 @@ def test_it_refuses_exactly_the_classes_to_which_it_does_not_apply(name, tmp_pat
             assert {dimcheck.depth(table(rows), name, backend=b).value for b in backends(name)} == {value}
             continue
         for backend in backends(name):
-            with pytest.raises(InputError, match="binary classes|total classes|numbers"):
+            with pytest.raises(InputError, match=r"binary classes|total classes|numbers"):
                 dimcheck.certify(table(rows), name, backend=backend)
         with pytest.raises(InputError):
             dimcheck.export(table(rows), name, 1, tmp_path / "p.cnf")
