@@ -84,7 +84,7 @@ class ExampleFile:
         H = _table_in(path)
         if len(H.instances) <= self._instances and H.label_count <= self._labels and _is_as_found(H):
             results = depths(H, self._condition.kinds, timeout=None)
-            if self._condition.holds({kind: int(result.value) for kind, result in results.items()}):
+            if self._condition.holds({kind: result.lower for kind, result in results.items()}):
                 return H
         if _is_written_by("find", path):
             return None

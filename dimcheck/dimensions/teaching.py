@@ -17,6 +17,7 @@ class Teaching(Dimension):
     """
 
     rules, witness_side, needs_total = ("lrat",), "at_most", True
+    ignores_values = True
     source = "Goldman and Kearns, Journal of Computer and System Sciences 50 (1995)"
     example = ("thresholds:n=5", "teaching", 2)
 

@@ -16,6 +16,7 @@ class Dimension:
     witness_side = "at_least"  # A witness of size d proves "at least d", or "at most d".
     largest = math.inf  # The greatest value that any class can have.
     needs_total = False
+    ignores_values = False  # Whether renaming an instance's labels is known to keep the value.
 
     def __init__(self, name: str) -> None:
         self.name = name

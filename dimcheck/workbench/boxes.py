@@ -1,55 +1,136 @@
 """A condition as a union of boxes: ranges of depths, one range per kind.
 
-No depth falls when concepts or instances are added. So a class in a box stays in it when it is cut down to
-one witness of each lower end, and a smallest class in a box is nothing but those witnesses.
+A pattern stays when concepts or instances are added. If each of its sizes also contains the one before, a
+class in a box stays in it when it is cut down to one witness of each lower end. So a smallest class in a box
+is nothing but those witnesses.
 """
 
 from __future__ import annotations
 
+import math
+import sys
+from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import product
-from math import prod
+from functools import cached_property, lru_cache
+from itertools import islice, product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
-from dimcheck.dimensions.shape import position_count
-from dimcheck.model.dimension import Dimension
-from dimcheck.workbench.conditions import Condition
+from dimcheck.model.constraints import Model, TooLarge
+from dimcheck.model.pattern import Pattern
+from dimcheck.model.table import Table
+from dimcheck.solvers.accelerators.proposals import PseudoCubes
+from dimcheck.workbench.conditions import Condition, settle
+
+_MOST_UNKNOWNS = 2**13
+_MOST_CUBE_ROWS = 2**12
+Witnesses = tuple[tuple[Any, int], ...]
+
+
+class NoBoxes(Exception):
+    """A kind is not a pattern of which each size is known to contain the one before."""
 
 
 @dataclass(frozen=True)
 class Box:
-    """The classes that have each `required` witness and no `forbidden` one, given by kind and depth."""
+    """The total classes on these instances, with labels from 0 to `labels` - 1, that have each `required`
+    witness and no `forbidden` one, given by kind and size.
+    """
 
-    required: tuple[tuple[Dimension, int], ...]
-    forbidden: tuple[tuple[Dimension, int], ...]
+    instances: int
+    labels: int
+    required: Witnesses
+    forbidden: Witnesses
 
-    @property
+    @cached_property
+    def unknowns(self) -> tuple[int, int]:
+        """How many instances, and how many concepts, the required witnesses can use between them."""
+        counts = [unknowns(kind, size, self.labels) for kind, size in self.required]
+        return max(1, sum(count[0] for count in counts)), max(1, sum(count[1] for count in counts))
+
+    @cached_property
     def fewest_concepts(self) -> int:
-        return max((2 ** sum(kind.shape(depth)) for kind, depth in self.required), default=1)
+        def is_enough(height: int) -> bool:
+            H = outline_of(height, self.instances, self.labels)
+            return all(kind.counting_bound(H) >= size for kind, size in self.required)
 
-    @property
-    def most_instances(self) -> int:
-        """How many instances the required witnesses can use between them."""
-        return max(1, sum(position_count(kind.shape(depth)) for kind, depth in self.required))
+        return bisect_left(range(min(self.unknowns[1], _MOST_UNKNOWNS)), True, 1, key=is_enough)
 
-    def witness_rows(self, labels: int) -> int:
-        """How many concepts the required witnesses can use between them."""
-        sizes = (labels**d if kind.name == "ds" else 2 ** sum(kind.shape(d)) for kind, d in self.required)
-        return max(1, sum(sizes))
+    @cached_property
+    def ignores_values(self) -> bool:
+        """Whether renaming an instance's labels keeps a class in the box."""
+        return all(is_plain(*witness) for witness in self.required + self.forbidden)
 
 
-def depth_vectors(condition: Condition, instances: int) -> int:
+def outline_of(height: int, instances: int, labels: int) -> Table:
+    """A table of this size without its cells, for the questions that its size answers."""
+    rows: Any = range(min(height, sys.maxsize))
+    return Table(rows, [tuple(range(labels))] * instances, list(map(str, range(instances))), rows)
+
+
+@lru_cache(256)
+def model_of(kind: Pattern, size: int, is_binary: bool = False) -> Model:
+    return kind.model(size, is_binary, _MOST_UNKNOWNS)
+
+
+def unknowns(kind: Pattern, size: int, labels: int) -> tuple[int, int]:
+    if PseudoCubes.serves(kind):
+        return size, labels**size
+    try:
+        return model_of(kind, size).instance_count, model_of(kind, size).concept_count
+    except TooLarge:
+        return sys.maxsize, sys.maxsize
+
+
+@lru_cache(256)
+def is_plain(kind: Pattern, size: int) -> bool:
+    try:
+        required = [] if PseudoCubes.serves(kind) else model_of(kind, size).requirements
+    except TooLarge:
+        return False
+    return all(each.is_plain for condition in required for each in condition.comparisons())
+
+
+@lru_cache(256)
+def depth_count(kind: Any, instances: int, labels: int) -> Any:
+    """No class of this size has so great a depth. It is infinite if nothing within reach tells."""
+    if not isinstance(kind, Pattern) or (type(kind).state is Pattern.state and not PseudoCubes.serves(kind)):
+        raise NoBoxes
+    cube = outline_of(labels**instances, instances, labels)
+    most = min(kind.counting_bound(cube), kind.largest)
+    for size in range(1, instances + 2 if most == math.inf else int(most) + 2):
+        _check_nested(kind, cube, size)
+        if most == math.inf and unknowns(kind, size, labels)[0] == sys.maxsize:
+            return math.inf
+        if most == math.inf and any(len(group) > instances for group in model_of(kind, size).different):
+            return size
+    if most == math.inf and len(cube) <= _MOST_CUBE_ROWS:
+        most = settle(
+            ConceptClass(list(product(range(labels), repeat=instances)), as_labels=True), kind
+        ).lower
+        for size in range(instances + 2, int(most) + 2):
+            _check_nested(kind, cube, size)
+    return most + 1
+
+
+def _check_nested(kind: Pattern, H: Table, size: int) -> None:
+    if list(islice(kind.sizes_to_refute(H, size), 2)) != [size]:
+        raise NoBoxes
+
+
+def depth_vectors(condition: Condition, instances: int, labels: int) -> Any:
     """How many times `covering_boxes` evaluates the condition."""
-    return prod(_depths_that_fit(kind, instances) for kind in condition.kinds)
+    return math.prod(depth_count(kind, instances, labels) for kind in condition.kinds)
 
 
-def covering_boxes(condition: Condition, instances: int) -> list[Box]:
-    """Boxes that together hold exactly the classes on this many instances that meet the condition."""
+def covering_boxes(condition: Condition, instances: int, labels: int) -> list[Box]:
+    """Boxes that together hold exactly the classes of this size that meet the condition."""
     kinds, names = condition.kinds, [kind.name for kind in condition.kinds]
-    sizes = [_depths_that_fit(kind, instances) for kind in kinds]
+    sizes = [depth_count(kind, instances, labels) for kind in kinds]
 
     def holds(depths: tuple[int, ...]) -> bool:
         check_time()
@@ -63,14 +144,8 @@ def covering_boxes(condition: Condition, instances: int) -> list[Box]:
         uncovered[tuple(sides)] = False
         required = [(kind, side.start) for kind, side in zip(kinds, sides) if side.start]
         forbidden = [(kind, side.stop) for kind, side, size in zip(kinds, sides, sizes) if side.stop < size]
-        boxes.append(Box(tuple(required), tuple(forbidden)))
-    return sorted(boxes, key=lambda box: box.witness_rows(2))
-
-
-def _depths_that_fit(kind: Dimension, instances: int) -> int:
-    """How many depths, from 0 on, have witnesses that need no more instances than these."""
-    needs = position_count if kind.indifferent else sum
-    return sum(needs(kind.shape(depth)) <= instances for depth in range((kind.deepest or instances) + 1))
+        boxes.append(Box(instances, labels, tuple(required), tuple(forbidden)))
+    return sorted(boxes, key=lambda box: box.unknowns[1])
 
 
 def _grown(wanted: NDArray[np.bool_], point: list[int]) -> list[slice]:

@@ -1,224 +1,246 @@
-"""The CNF whose models are candidate classes for `find`.
+"""The CNF whose solutions are candidate classes for `find`.
 
-The unknown table has a block of rows for each witness that a box requires, and the class is the set of its
-present rows. Rows of different blocks may be equal. The variables:
+The unknown table has a block of rows for each witness that a box requires, one for each concept of its model.
+The class is the set of the present rows, which may be equal. The variables:
 
-    cell[r][x][y]   row r has label y at instance x
-    asks[p][x]      position p, counted through all the witnesses, holds instance x
-    present[r]      row r is in the class; open only for `ds`, whose block has a row for every pattern
-                    on the first instances
+    cell[r, x, y]   row r has label y at instance x
+    asks[p, x]      the unknown instance p, counted through all the models, is instance x
+    present[r]      row r is in the class; open only in a pseudo-cube
 
-Every instance is asked by some position, as the others could be dropped.
+Every instance is asked, as the others could be dropped.
 
-Symmetry is broken by lexicographic constraints. Of all the tables that reordering instances, renaming labels
-and swapping the sides of forks make of one solution, take those with the greatest `asks`, of these the ones
-with the greatest `present`, and of these the one with the greatest `cell`. Each constraint says that one such
-change does not increase the first of the three that it alters, so that table meets them all.
+Symmetry is broken by lexicographic constraints. Of all the tables that reordering instances, rearranging a
+witness and, if the box ignores their values, renaming labels make of one solution, take those with the
+greatest `asks`, of these the ones with the greatest `present`, and of these the one with the greatest `cell`.
+Each constraint says that one such change does not increase the first of the three that it alters, so that
+table meets them all.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import combinations, pairwise, permutations, product
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise, permutations, product
+from typing import Any
 
-from pysat.card import CardEnc, EncType
+import numpy as np
 
-from dimcheck.clock import check_time
-from dimcheck.dimensions.shape import leaf_count, leaves_below, nodes
-from dimcheck.model.dimension import Dimension
-from dimcheck.structures.witness import Witness
-from dimcheck.workbench.boxes import Box
+from dimcheck.limits import MAX_CLAUSES
+from dimcheck.model.clauses import Clauses
+from dimcheck.model.constraints import Condition
+from dimcheck.model.counters import at_most
+from dimcheck.model.sequences import SequencePattern
+from dimcheck.model.table import Ints
+from dimcheck.solvers.accelerators.proposals import PseudoCubes, exchanges
+from dimcheck.workbench.boxes import Box, model_of
 from dimcheck.workbench.demands import (
+    Allowed,
     Demand,
-    Pattern,
-    demands_of_depth,
-    demands_of_witness,
-    patterns_of_witness,
+    allowed_by,
+    are_exclusive,
+    demands_met,
+    demands_of,
+    demands_of_order,
 )
+
+RowTest = tuple[Allowed, int, int]
+"""What two rows may have at one instance."""
 
 
 class Candidates:
-    """Hands `add` clauses that hold of tables with the box's required witnesses."""
+    """Builds, in `cnf`, clauses that hold of tables with the box's required witnesses."""
 
-    def __init__(self, box: Box, instances: int, labels: int, add: Callable[[list[int]], object]) -> None:
-        self._add, self._top, self._labels = add, 0, labels
-        self._instances = range(instances)
-        self._true = self._fresh()
-        add([self._true])
-        self._cell: list[list[list[int]]] = []
-        self._asks: list[list[int]] = []
-        self._present: list[int] = []
-        self._blocks: list[range] = []
-        self._agreement: dict[tuple[int, int], list[int]] = {}
-        self._met: dict[Demand, int] = {}
-        self._occurring: dict[Pattern, int] = {}
-        self._counted: list[int] = []
+    def __init__(self, box: Box) -> None:
+        self.cnf = cnf = Clauses(MAX_CLAUSES)
+        self._labels, self._true = box.labels, int(cnf.variables(1)[0])
+        self._same, self._different = allowed_by("==", box.labels), allowed_by("!=", box.labels)
+        self._passed: dict[RowTest, Ints] = {}
+        self._somewhere: dict[frozenset[RowTest], int] = {}
+        self._occurring: dict[frozenset[tuple[int, int]], int] = {}
+        self._counted: Ints | None = None
+        self._distinct: list[range] = []
+        """Runs of rows that are known to differ."""
+        cnf.add(self._true)
+        self._asks = self._one_of(box.unknowns[0], box.instances)
+        self._cell = self._one_of(box.unknowns[1], box.instances, box.labels)
+        self._present = np.full(len(self._cell), self._true)
 
-        required = sorted(box.required, key=lambda pair: -leaf_count(pair[0].shape(pair[1])))
-        cube_depth = sum(depth for kind, depth in required if kind.name == "ds")
-        for x in range(cube_depth):
-            add([self._position()[x]])
-        for kind, depth in required:
-            if kind.name != "ds":
-                self._require(kind, depth)
-        if not required:
-            self._block([self._true])
-            self._position()
-        for x in self._instances[cube_depth:]:
-            self._descending([row[x][y] for row in self._cell] for y in range(labels))
-        self._descending([position[x] for position in self._asks] for x in self._instances)
-        add([position[-1] for position in self._asks])
-        if cube_depth:
-            self._require_pseudo_cube(cube_depth)
+        cube = sum(size for kind, size in box.required if PseudoCubes.serves(kind))
+        modelled = [(kind, size) for kind, size in box.required if not PseudoCubes.serves(kind)]
+        asked, rows = range(cube), range(0)
+        for kind, size in sorted(modelled, key=lambda pair: -model_of(*pair).concept_count):
+            instances, concepts = model_of(kind, size).instance_count, model_of(kind, size).concept_count
+            asked, rows = range(asked.stop, asked.stop + instances), range(rows.stop, rows.stop + concepts)
+            self._require(kind, size, self._asks[asked], rows)
+            are_distinct = Box(box.instances, box.labels, ((kind, size),), ()).fewest_concepts == concepts
+            self._distinct += [rows] * are_distinct
+        by_label = [self._cell[:, cube:].transpose(2, 1, 0)]
+        if cube:
+            self._distinct.append(rows := range(rows.stop, len(self._cell)))
+            self._present[rows] = cnf.variables(len(rows))
+            cnf.add(self._asks[:cube].diagonal())
+            by_label += PseudoCubes.require(cnf, self._cell[rows], self._present[rows], cube)
+        for vectors in [self._asks.T, *by_label * box.ignores_values]:
+            self._descending(vectors[:-1], vectors[1:])
+        cnf.add_any(self._asks[:, -1])
 
-    def table(self, model: Sequence[int]) -> dict[tuple[int, ...], int]:
-        """A model's concepts, each with the first row that holds it."""
-        concepts: dict[tuple[int, ...], int] = {}
-        for r, row in enumerate(self._cell):
-            if model[self._present[r] - 1] > 0:
-                labels = tuple([y for cell in row for y, holds in enumerate(cell) if model[holds - 1] > 0])
-                concepts.setdefault(labels, r)
-        return concepts
+    def table(self, solution: Sequence[int]) -> dict[tuple[int, ...], int]:
+        """A solution's concepts, each with the first row that holds it."""
+        truth = np.array(solution[: max(self._cell.max(), self._present.max())]) > 0
+        rows = list(map(tuple, truth[self._cell - 1].argmax(axis=2).tolist()))
+        return {rows[r]: r for r in np.flatnonzero(truth[self._present - 1])[::-1].tolist()}
 
-    def forbid(self, kind: Dimension, witness: Witness) -> None:
-        """Rules out a witness whose concepts and instances are named by their numbers, in two ways.
+    def forbid(self, kind: Any, size: int, witness: Any, table: dict[tuple[int, ...], int]) -> None:
+        """Rules out a witness in this table, whose concepts and instances are named by their numbers.
 
-        The same rows may not form it on any instances, and no rows may form it on the same instances.
+        No rows may form it on the same instances. And if its instances can be chosen one by one, the same
+        rows may not form it on any instances.
         """
-        rows = list(map(int, witness.concepts))
-        demands = demands_of_witness(kind, witness, rows)
-        self._add([*(-self._present[r] for r in rows), *(-self._met_somewhere(d) for d in demands)])
-        self._add([-self._occurs(pattern) for pattern in patterns_of_witness(witness)])
+        rows, columns = list(map(int, witness.concepts)), list(map(int, witness.instances))
+        concepts = {r: concept for concept, r in table.items()}
+        cells = [[concepts[r][x] for x in columns] for r in rows]
+        m = PseudoCubes.model_of(witness) if PseudoCubes.serves(kind) else model_of(kind, size)
+        demands = demands_met(Condition("&", tuple(m.requirements)), self._labels, lambda h, x: cells[h][x])
+        assert demands is not None, "a checked witness meets its model"
+        turns, different = list(range(len(columns))), m.different
+        if isinstance(kind, SequencePattern):
+            turns = list(map(witness.order.index, witness.instances)) if kind.has_order else turns
+            demands += demands_of_order(kind, size, turns, self._labels)
+            different = [list(set(turns))]
+        seen: list[set[tuple[int, int]]] = [set() for _ in rows]
+        tests: list[set[RowTest]] = [set() for _ in turns]
+        for allowed, h, x, g, z in demands:
+            seen[h].add((columns[x], cells[h][x]))
+            seen[g].add((columns[z], cells[g][z]))
+            tests[turns[x]].add((allowed, h, g))
+        self.cnf.add_any(-np.array([self._occurs(frozenset(pattern)) for pattern in seen]))
+        if all(turns[x] == turns[z] for _, _, x, _, z in demands) and all(
+            are_exclusive(tuple(frozenset(tests[turn]) for turn in group)) for group in different
+        ):
+            met = [self._met_somewhere(self._on_rows(own, rows)) for own in tests if own]
+            self.cnf.add_any(-np.array([*self._present[rows], *met]))
 
     def limit_concepts(self, most: int) -> None:
+        """A row is counted if it is present and equals no earlier row."""
         if most >= len(self._cell):
             return
-        self._counted = self._counted or [self._counts(r, block) for block in self._blocks for r in block]
-        formula = CardEnc.atmost(self._counted, most, self._top, encoding=EncType.kmtotalizer)
-        self._top = max(self._top, formula.nv)
-        for clause in formula.clauses:
-            self._add(clause)
+        if self._counted is None:
+            self._counted, starts = self.cnf.variables(len(self._cell)), np.arange(len(self._cell))
+            for rows in self._distinct:
+                starts[rows] = rows.start
+            later, earlier = np.nonzero(np.arange(len(starts)) < starts[:, None])
+            repeats = self.cnf.variables(len(later))
+            tests = [(self._same, r, s) for r, s in zip(earlier.tolist(), later.tolist())]
+            self.cnf.add(-repeats[:, None], self._passes(tests))
+            self.cnf.add_implied([self._present, -self._counted], repeats, later)
+        at_most(self.cnf, self._counted, most)
 
-    def _fresh(self) -> int:
-        self._top += 1
-        return self._top
-
-    def _one_of(self, count: int) -> list[int]:
-        options = [self._fresh() for _ in range(count)]
-        self._add(options)
-        for a, b in combinations(options, 2):
-            self._add([-a, -b])
+    def _one_of(self, *shape: int) -> Ints:
+        self.cnf.add_any(options := self.cnf.variables(*shape))
+        one, other = np.triu_indices(shape[-1], 1)
+        self.cnf.add(-options[..., one], -options[..., other])
         return options
 
-    def _position(self) -> list[int]:
-        self._asks.append(self._one_of(len(self._instances)))
-        return self._asks[-1]
+    def _descending(self, greater: Ints, lesser: Ints) -> None:
+        """Along the last axis, each vector of literals is lexicographically at least its counterpart."""
+        tied = self.cnf.variables(*greater.shape)
+        was_tied = np.insert(tied[..., :-1], 0, self._true, axis=-1)
+        self.cnf.add(-was_tied, np.stack([greater, greater, -lesser]), np.stack([-lesser, tied, tied]))
 
-    def _block(self, present: list[int]) -> range:
-        self._blocks.append(range(len(self._cell), len(self._cell) + len(present)))
-        self._present += present
-        for _ in present:
-            check_time()
-            self._cell.append([self._one_of(self._labels) for _ in self._instances])
-        return self._blocks[-1]
+    def _compared(self, allowed: Allowed, left: Ints, right: Ints) -> Ints:
+        """Literals that are true exactly if two cells, whose labels lie along the last axis, are allowed."""
+        holds = self.cnf.variables(*left.shape[:-1], 1)
+        if allowed == self._same:
+            self.cnf.add(-left, -right, holds)
+            self.cnf.add(-holds, np.stack([-left, left]), np.stack([right, -right]))
+        else:
+            signs = [1 if pair in allowed else -1 for pair in product(range(self._labels), repeat=2)]
+            self.cnf.add(-left.repeat(self._labels, axis=-1), -np.tile(right, self._labels), holds * signs)
+        return holds[..., 0]
 
-    def _descending(self, vectors: Iterable[list[int]]) -> None:
-        """Each vector of literals is lexicographically at least the next."""
-        for greater, lesser in pairwise(vectors):
-            check_time()
-            tied = self._true
-            for a, b in zip(greater, lesser):
-                was_tied, tied = tied, self._fresh()
-                for clause in ([-was_tied, a, -b], [-was_tied, a, tied], [-was_tied, -b, tied]):
-                    self._add(clause)
+    def _on_rows(self, tests: Iterable[RowTest], rows: Sequence[int]) -> frozenset[RowTest]:
+        symmetric = self._same, self._different
+        placed = ((allowed, rows[h], rows[g]) for allowed, h, g in tests)
+        return frozenset((ok, s, r) if s < r and ok in symmetric else (ok, r, s) for ok, r, s in placed)
 
-    def _agree(self, r: int, s: int) -> list[int]:
-        """For each instance, a variable that is true exactly if the two rows agree there."""
-        if (r, s) not in self._agreement:
-            check_time()
-            self._agreement[r, s] = [self._fresh() for _ in self._instances]
-            for same, first, second in zip(self._agreement[r, s], self._cell[r], self._cell[s]):
-                for a, b in zip(first, second):
-                    for clause in ([-a, -b, same], [-same, -a, b], [-same, a, -b]):
-                        self._add(clause)
-        return self._agreement[r, s]
+    def _passes(self, tests: Iterable[RowTest]) -> Ints:
+        """By test and instance, a literal that is true exactly if the two rows pass it there."""
+        tests = list(tests)
+        missing: dict[Allowed, set[tuple[int, int]]] = {}
+        for allowed, r, s in tests:
+            if (allowed, r, s) not in self._passed:
+                missing.setdefault(self._same if allowed == self._different else allowed, set()).add((r, s))
+        for allowed, pairs in missing.items():
+            for pair, holds in zip(pairs, self._compared(allowed, *self._cell[np.array(list(pairs)).T])):
+                self._passed[allowed, *pair] = holds
+                if allowed == self._same:
+                    self._passed[self._different, *pair] = -holds
+        return np.array([self._passed[test] for test in tests], int).reshape(-1, self._cell.shape[1])
 
-    def _literals(self, demand: Demand) -> Iterable[tuple[int, ...]]:
-        """For each instance, the literals that all hold exactly if it meets the demand."""
-        agree = [self._agree(*pair) for pair in sorted(demand.agree)]
-        return zip(*agree, *([-same for same in self._agree(*pair)] for pair in sorted(demand.differ)))
+    def _met_somewhere(self, tests: frozenset[RowTest]) -> int:
+        if tests not in self._somewhere:
+            self._somewhere[tests] = met = int(self.cnf.variables(1)[0])
+            self.cnf.add_any(np.insert(-self._passes(tests).T, 0, met, axis=1))
+        return self._somewhere[tests]
 
-    def _met_somewhere(self, demand: Demand) -> int:
-        if demand not in self._met:
-            self._met[demand] = met = self._fresh()
-            for literals in self._literals(demand):
-                self._add([met, *[-literal for literal in literals]])
-        return self._met[demand]
-
-    def _occurs(self, pattern: Pattern) -> int:
+    def _occurs(self, pattern: frozenset[tuple[int, int]]) -> int:
         if pattern not in self._occurring:
-            self._occurring[pattern] = occurs = self._fresh()
-            cells = [(int(x), int(y)) for x, y in pattern]
-            for present, row in zip(self._present, self._cell):
-                self._add([occurs, -present, *[-row[x][y] for x, y in cells]])
+            self._occurring[pattern] = occurs = int(self.cnf.variables(1)[0])
+            self.cnf.add(occurs, -self._present, *(-self._cell[:, x, y] for x, y in pattern))
         return self._occurring[pattern]
 
-    def _counts(self, r: int, block: range) -> int:
-        """A variable that is true if the row is present and equals no row of an earlier block."""
-        counts, repeats = self._fresh(), [self._fresh() for _ in range(block.start)]
-        for earlier, repeat in enumerate(repeats):
-            for same in self._agree(earlier, r):
-                self._add([-repeat, same])
-        self._add([counts, -self._present[r], *repeats])
-        return counts
-
-    def _require(self, kind: Dimension, depth: int) -> None:
-        shape = kind.shape(depth)
-        rows, asks = self._block([self._true] * 2 ** sum(shape)), []
-        for demand in demands_of_depth(kind, depth, rows):
-            asks.append(self._position())
-            for asked, literals in zip(asks[-1], self._literals(demand)):
-                for literal in literals:
-                    self._add([-asked, literal])
-        if kind.family == "set":
+    def _guarded(self, condition: Condition, given: int) -> Iterator[tuple[int, Demand]]:
+        """The condition holds if `given` does, provided that each demand holds if its literal does."""
+        if condition.relation not in ("&", "|"):
+            yield from ((given, demand) for demand in demands_of(condition, self._labels))
             return
-        if kind.family == "branching":
-            self._require_order(asks, rows)
-        levels = sum(shape)
-        # Swapping the sides of a fork in the last block moves leaves only.
-        for fork in range(len(rows) >> shape[-1], len(rows)):
-            firsts = (rows[leaves_below(2 * fork + side, levels).start] for side in (0, 1))
-            self._descending([holds for cell in self._cell[r] for holds in cell] for r in firsts)
-        # Sibling nodes may swap too, unless indifference makes their order matter.
-        if not kind.indifferent:
-            below_root = list(nodes(shape))[1:]
-            for left, right in zip(below_root[::2], below_root[1::2]):
-                self._descending([asks[left.start], asks[right.start]])
+        guards = [given] * len(condition.parts)
+        if condition.relation == "|":
+            guards = self.cnf.variables(len(guards)).tolist()
+            self.cnf.add(-given, *guards)
+        for part, guard in zip(condition.parts, guards):
+            yield from self._guarded(part, guard)
 
-    def _require_order(self, asks: list[list[int]], rows: range) -> None:
-        """The instances are totally ordered, and a fork's leaves agree on all that precede its own."""
-        before = {pair: self._fresh() for pair in combinations(self._instances, 2)}
-        before |= {(z, x): -variable for (x, z), variable in before.items()}
-        for x, y, z in permutations(self._instances, 3):
-            self._add([-before[x, y], -before[y, z], before[x, z]])
-        levels = len(rows).bit_length() - 1
-        for fork, asked in enumerate(asks, 1):
-            first, *others = (rows[leaf] for leaf in leaves_below(fork, levels))
-            for x in self._instances:
-                settled = self._fresh()
-                for z in self._instances:
-                    if z != x:
-                        self._add([-asked[z], -before[x, z], settled])
-                for other in others:
-                    self._add([-settled, self._agree(first, other)[x]])
+    def _require(self, kind: Any, size: int, asks: Ints, rows: range) -> None:
+        cnf, cell, m = self.cnf, self._cell[rows], model_of(kind, size, self._labels == 2)
+        demands, different = (
+            list(self._guarded(Condition("&", tuple(m.requirements)), self._true)),
+            m.different,
+        )
+        if isinstance(kind, SequencePattern) and kind.has_order:
+            self._require_order(kind, size, asks, rows)
+        elif isinstance(kind, SequencePattern):
+            different = [range(len(asks))]
+            demands += [
+                (self._true, each) for each in demands_of_order(kind, size, different[0], self._labels)
+            ]
+        for group in different:
+            cnf.at_most_one(asks[group].T, np.zeros(len(group), int))
+        local = [(given, x, (ok, rows[h], rows[g])) for given, (ok, h, x, g, z) in demands if x == z]
+        givens, places = (np.array([each[i] for each in local], int) for i in (0, 1))
+        cnf.add(-givens[:, None], -asks[places], self._passes(test for _, _, test in local))
+        if across := [(given, *demand) for given, demand in demands if demand[2] != demand[4]]:
+            shown = self._one_of(len(rows), len(asks), self._labels)  # By concept and unknown instance.
+            cnf.add(-asks[:, :, None], -cell[:, None], shown[:, :, None])
+            for given, allowed, h, x, g, z in across:
+                cnf.add(-given, self._compared(allowed, shown[h, x], shown[g, z]))
+        concepts, instances = exchanges(kind, size)
+        # Sorting some of the instances may move the others, which could then undo the gain.
+        if list(range(len(asks))) in map(list, m.sorted_instances):
+            instances += pairwise(range(len(asks)))
+        for vectors, pairs in ((cell.reshape(len(rows), -1), concepts), (asks, instances)):
+            self._descending(*vectors[np.array(pairs, int).reshape(-1, 2).T])
 
-    def _require_pseudo_cube(self, depth: int) -> None:
-        present = {pattern: self._fresh() for pattern in product(range(self._labels), repeat=depth)}
-        self._add([present[(0,) * depth]])
-        for r, pattern in zip(self._block(list(present.values())), present):
-            for x, label in enumerate(pattern):
-                self._add([self._cell[r][x][label]])
-                line = [(*pattern[:x], y, *pattern[x + 1 :]) for y in range(self._labels) if y != label]
-                self._add([-present[pattern], *(present[neighbour] for neighbour in line)])
-        for x in range(depth):
-            self._descending([v for p, v in present.items() if p[x] == y] for y in range(self._labels))
+    def _require_order(self, kind: SequencePattern, size: int, asks: Ints, rows: range) -> None:
+        """precedes[x, z] orders all instances; those that are not asked can come last."""
+        cnf, width = self.cnf, asks.shape[1]
+        precedes = np.triu(cnf.variables(width, width), 1)
+        precedes = precedes - precedes.T - self._true * np.eye(width, dtype=int)
+        x, y, z = np.array(list(permutations(range(width), 3)), int).reshape(-1, 3).T
+        cnf.add(-precedes[x, y], -precedes[y, z], precedes[x, z])
+        due = cnf.variables(*asks.shape)  # The instance precedes the unknown one.
+        cnf.add(-asks[:, None], -precedes, due[..., None])
+        for (first, *others), p in kind.agreements(size):
+            cnf.add(-due[p], self._passes((self._same, rows[first], rows[other]) for other in others))
+        if kind.largest < width:
+            cnf.add(-asks, used := cnf.variables(width))
+            at_most(cnf, used, int(kind.largest))

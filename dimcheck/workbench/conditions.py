@@ -7,25 +7,30 @@ import operator
 import re
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
+from dimcheck.clock import check_time
 from dimcheck.dimensions import kind_named
-from dimcheck.errors import InputError
+from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MAX_FORMULA_NESTING
 from dimcheck.model.dimension import Dimension
+from dimcheck.solvers.choice import kinds_for
+from dimcheck.solvers.ledger import Goal, Ledger
+from dimcheck.solvers.settings import Settings
+from dimcheck.structures.result import Result
 
 MAX_CONDITION_LENGTH = 1000
 _MAX_POWER_BITS = 4096
 
 Number = int | Fraction
-Depths = Mapping[str, int]
+Depths = Mapping[str, Number]
 
-_WORD = re.compile(
-    r"(?<![\w.])(?:(?:indifferent[-_])?shape:\d+(?:,\d+)*|(?:indifferent-)?[a-z_]\w*)", re.IGNORECASE
-)
+_WORD = re.compile(r"(?<![\w.])[^\W\d]\w*")
+_NAME = re.compile(r"[\w:./,-]{1,100}")
 _SPELLINGS = {"≤": "<=", "≥": ">=", "≠": "!=", "\N{MINUS SIGN}": "-", "&&": " and ", "||": " or "}
 _LONE_EQUALS = re.compile(r"(?<![<>=!])=(?![<>=])")
 _FUNCTIONS: dict[str, Callable[..., Number]] = {"min": min, "max": max}
@@ -75,40 +80,62 @@ class Condition:
     text: str
     kinds: tuple[Dimension, ...]
     holds: Callable[[Depths], bool] = field(repr=False, compare=False)
+    names: Mapping[str, Dimension] = field(repr=False, compare=False)
 
-    def __reduce__(self) -> tuple[Callable[[str], Condition], tuple[str]]:
-        return parse_condition, (self.text,)
+    def __reduce__(self) -> tuple[Callable[..., Condition], tuple[Any, ...]]:
+        return _parsed, (self.text, self.names)  # Another process may not know a plug-in's kinds.
 
 
 def parse_condition(text: str) -> Condition:
-    text = " ".join(text.split())
+    return _parsed(" ".join(text.split()), {})
+
+
+def _parsed(text: str, known: Mapping[str, Dimension]) -> Condition:
     if len(text) > MAX_CONDITION_LENGTH:
         raise InputError(f"a condition has at most {MAX_CONDITION_LENGTH:,} characters")
     if "#" in text:
         raise InputError("a condition has no comments; remove the #")
-    source = _LONE_EQUALS.sub("==", text)
+    source = _LONE_EQUALS.sub("==", text.lower())
     for typed, meant in _SPELLINGS.items():
         source = source.replace(typed, meant)
-    kinds: dict[str, Dimension] = {}
-
-    def as_identifier(match: re.Match[str]) -> str:
-        if match[0].lower() in _KEYWORDS:
-            return match[0].lower()
-        kind = kind_named(match[0])
-        identifier = re.sub(r"\W", "_", kind.name)
-        kinds[identifier] = kind
-        return identifier
-
-    source = _WORD.sub(as_identifier, source).strip()
+    source, masked, end, names = source.strip(), "", 0, dict[str, Dimension]()
+    while word := _WORD.search(source, end):
+        name, kind = _name_at(source, word, known)
+        # Python is shown an identifier of the same length, so its positions hold for the source.
+        masked += source[end : word.start()] + ("x" * len(name.encode()) if kind else name)
+        names |= {name: kind} if kind else {}
+        end = word.start() + len(name)
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, mode="eval")
+            tree = ast.parse(masked + source[end:], mode="eval")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         raise InputError(f"cannot read the condition {text!r}; an example is 'lcl < branching'") from None
-    holds = _Reader(source, kinds).statement(tree.body, 0)
-    if not kinds:
+    holds = _Reader(source, names).statement(tree.body, 0)
+    if not names:
         raise InputError("the condition names no kind; an example is 'lcl < branching'")
-    return Condition(text, tuple(kinds.values()), holds)
+    return Condition(text, tuple(kinds_for(names.values(), "auto")), holds, names)
+
+
+def _name_at(
+    source: str, word: re.Match[str], known: Mapping[str, Dimension]
+) -> tuple[str, Dimension | None]:
+    """The longest name of a kind that starts here, so `fat:1/2` is one and `lcl-1` is not. Else a keyword."""
+    run = _NAME.findall(source[word.start() :])[0]
+    for name in reversed([run[: part.end()] for part in re.finditer(r"\w+", run)]):
+        with suppress(InputError):
+            return name, known[name] if name in known else kind_named(name)
+    return word[0], None if word[0] in _KEYWORDS else kind_named(run)
+
+
+def settle(H: Any, kind: Dimension, threshold: int | None = None) -> Result:
+    """The exact depth or, with a threshold, enough to tell whether the depth reaches it."""
+    ledger = Ledger(H, Settings())
+    ledger.pursue([Goal(kind, threshold)])
+    result = ledger.result(kind)
+    if not result.decided and (threshold is None or result.settles(at_least=threshold) is None):
+        check_time()
+        raise ledger.death or Undecided(f"{result}: {result.obstacle}")
+    return result
 
 
 @dataclass(frozen=True)
@@ -116,10 +143,13 @@ class _Reader:
     """Turns the allowed syntax into functions of the depths, and refuses the rest."""
 
     source: str
-    kinds: Mapping[str, Dimension]
+    names: Mapping[str, Dimension]
+
+    def typed(self, node: ast.expr) -> str:
+        return ast.get_source_segment(self.source, node) or ""
 
     def refusal(self, node: ast.expr, problem: str) -> InputError:
-        return InputError(f"in the condition, {ast.get_source_segment(self.source, node)!r} {problem}")
+        return InputError(f"in the condition, {self.typed(node)!r} {problem}")
 
     def deeper(self, nesting: int) -> int:
         if nesting >= MAX_FORMULA_NESTING:
@@ -145,8 +175,8 @@ class _Reader:
     def number(self, node: ast.expr, nesting: int) -> Callable[[Depths], Number]:
         nesting = self.deeper(nesting)
         match node:
-            case ast.Name(name) if name in self.kinds:
-                return operator.itemgetter(self.kinds[name].name)
+            case ast.Name() if self.typed(node) in self.names:
+                return operator.itemgetter(self.names[self.typed(node)].name)
             case ast.Constant():
                 value = self.constant(node)
                 return lambda depths: value
@@ -166,7 +196,6 @@ class _Reader:
         raise self.refusal(node, "is not allowed; use kinds, numbers, + - * / // % **, min, max and abs")
 
     def constant(self, node: ast.Constant) -> Number:
-        typed = ast.get_source_segment(self.source, node) or ""
-        if not re.fullmatch(r"\d+\.?\d*|\.\d+", typed):
+        if not re.fullmatch(r"\d+\.?\d*|\.\d+", typed := self.typed(node)):
             raise self.refusal(node, "is not a plain number")
         return int(typed) if typed.isdigit() else Fraction(typed)

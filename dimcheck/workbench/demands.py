@@ -1,106 +1,72 @@
-"""What a witness asks of a total class, in two forms that each forget something.
-
-*Demands* forget the instances and labels: given concepts form a witness exactly when each demand is met by
-some instance. *Patterns* forget the concepts: the witness is there if each pattern is part of some concept.
-"""
+"""A model's conditions on a total class with labels from 0, taken apart into demands on two cells each."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from itertools import combinations, product
 
-from dimcheck.dimensions.shape import fork_positions, leaves_below
-from dimcheck.model.dimension import Dimension
-from dimcheck.model.exact import Label
-from dimcheck.structures.witness import Row, ShatteredSet, Witness
+from dimcheck.model.constraints import Condition
+from dimcheck.model.sequences import SequencePattern
+from dimcheck.model.values import values_compare
+from dimcheck.workbench.boxes import outline_of
 
-Pair = tuple[int, int]
-Pattern = tuple[tuple[str, Label], ...]
-
-
-class Demand(NamedTuple):
-    """Pairs of concepts that must agree at an instance, and pairs that must differ there."""
-
-    agree: frozenset[Pair]
-    differ: frozenset[Pair]
+Allowed = frozenset[tuple[int, int]]
+Demand = tuple[Allowed, int, int, int, int]
+"""(allowed, h, x, g, z): the labels h(x) and g(z) are one of the allowed pairs."""
 
 
-def _demand(groups: Iterable[Sequence[int]], differ: Iterable[Pair]) -> Demand:
-    agree = frozenset((first, other) for first, *others in map(sorted, groups) for other in others)
-    return Demand(agree, frozenset((min(pair), max(pair)) for pair in differ))
+@lru_cache(256)
+def allowed_by(relation: str, labels: int, *sides: tuple[bool, object]) -> Allowed:
+    """A side says whether it has a label, and gives its constant. With one label, that fills both places."""
+    parts = [((0,) * has_label, 0, constant) for has_label, constant in sides or [(True, 0)] * 2]
+    comparison, H = Condition(relation, tuple(parts)), outline_of(1, 1, labels)
+    pairs = ((a, b) for a, b in product(range(labels), repeat=2) if a == b or (parts[0][0] and parts[1][0]))
+    return frozenset((a, b) for a, b in pairs if values_compare(H, comparison, {a}, {b}))
 
 
-def demands_of_depth(kind: Dimension, depth: int, concepts: Sequence[int]) -> list[Demand]:
-    """A demand for each position. For `branching` the order is left out, and `ds` has no fixed form."""
-    if kind.family != "set":
-        return _tree_demands(fork_positions(kind.shape(depth)), kind.indifferent, concepts)
-    demands = []
-    for bit in reversed(range(depth)):
-        same = [concept for pattern, concept in enumerate(concepts) if not pattern >> bit & 1]
-        other = [concept for pattern, concept in enumerate(concepts) if pattern >> bit & 1]
-        if kind.name == "graph":
-            demands.append(_demand([same], [(min(same), concept) for concept in other]))
-        else:
-            demands.append(_demand([same, other], [(min(same), min(other))]))
-    return demands
+def _agreeing(group: Sequence[int], x: int, labels: int) -> list[Demand]:
+    same = allowed_by("==", labels)
+    return [(same, group[0], x, other, x) for other in group[1:]]
 
 
-def demands_of_witness(kind: Dimension, witness: Witness, concepts: Sequence[int]) -> list[Demand]:
-    """The demands that this witness meets, with `concepts` standing for its own."""
-    if isinstance(witness, ShatteredSet):
-        if kind.name == "ds":
-            return _pseudo_cube_demands(witness.rows, concepts)
-    elif witness.order is not None:
-        # If one instance meets two of these, the sequence repeats it, which never raises a rank.
-        turns = [0, *(witness.order.index(witness.instance_at(f)) for f in range(1, len(concepts)))]
-        return _tree_demands(turns, True, concepts)
-    return demands_of_depth(kind, kind.depth_of(witness), concepts)
+def demands_of(comparison: Condition, labels: int) -> list[Demand]:
+    (left, x, a), (right, z, b) = comparison.parts
+    allowed = allowed_by(comparison.relation, labels, (bool(left), a), (bool(right), b))
+    if not (left and right):
+        group, x = (left, x) if left else (right, z)
+        across = [(allowed, h, x, h, x) for h in group]
+    elif comparison.relation[0] == "<":
+        across = [(allowed, h, x, g, z) for h, g in product(left, right)]
+    else:
+        across = [(allowed, left[0], x, right[0], z)]
+    is_order = comparison.relation[0] == "<"
+    return across if is_order else across + _agreeing(left, x, labels) + _agreeing(right, z, labels)
 
 
-def _tree_demands(turns: Sequence[int], settled: bool, concepts: Sequence[int]) -> list[Demand]:
-    """Fork f asks the instance of turn `turns[f]`. If `settled`, its leaves agree on all earlier turns."""
-    levels, count = len(concepts).bit_length() - 1, max(turns) + 1
-    groups: list[list[list[int]]] = [[] for _ in range(count)]
-    differ: list[list[Pair]] = [[] for _ in range(count)]
-    for fork in range(1, len(concepts)):
-        left, right = ([concepts[i] for i in leaves_below(2 * fork + side, levels)] for side in (0, 1))
-        groups[turns[fork]] += [left, right]
-        differ[turns[fork]].append((min(left), min(right)))
-        if settled:
-            for skipped in range(turns[fork >> 1] + 1 if fork > 1 else 0, turns[fork]):
-                groups[skipped].append(left + right)
-    return list(map(_demand, groups, differ))
+def demands_of_order(kind: SequencePattern, size: int, turns: Sequence[int], labels: int) -> Iterator[Demand]:
+    """What the pattern's agreements ask, if the unknown instance x comes at turn `turns[x]`."""
+    for group, x in kind.agreements(size):
+        for z, turn in enumerate(turns):
+            yield from _agreeing(group, z, labels) if turn < turns[x] else ()
 
 
-def _pseudo_cube_demands(rows: Sequence[Row], concepts: Sequence[int]) -> list[Demand]:
-    """Gives each concept one neighbour in each direction."""
-    directions = range(len(rows[0]))
-    neighbours: list[list[Pair]] = [[] for _ in directions]
-    for i in directions:
-        lines: dict[Row, dict[Row, int]] = {}
-        for concept, row in zip(concepts, rows):
-            lines.setdefault(row[:i] + row[i + 1 :], {}).setdefault(row, concept)
-        for line in lines.values():
-            first, *others = line.values()
-            neighbours[i] += [(first, other) for other in others]
-    return [
-        _demand([pair for j in directions if j != i for pair in neighbours[j]], neighbours[i])
-        for i in directions
-    ]
+def demands_met(condition: Condition, labels: int, label: Callable[[int, int], int]) -> list[Demand] | None:
+    """Demands that imply the condition and that the cells label(h, x) meet. None if these fail it."""
+    if condition.relation not in ("&", "|"):
+        demands = demands_of(condition, labels)
+        return demands if all((label(h, x), label(g, z)) in ok for ok, h, x, g, z in demands) else None
+    parts = [met for part in condition.parts if (met := demands_met(part, labels, label)) is not None]
+    if condition.relation == "|":
+        return min(parts, key=len, default=None)
+    return [demand for part in parts for demand in part] if len(parts) == len(condition.parts) else None
 
 
-def patterns_of_witness(witness: Witness) -> Iterator[Pattern]:
-    """For each of the witness's concepts, the labels that matter, by instance."""
-    for index in range(len(witness.concepts)):
-        leaf = len(witness.concepts) + index
-        if isinstance(witness, ShatteredSet):
-            pattern = zip(witness.instances, witness.rows[index])
-        elif witness.rows is not None:
-            last_turn = witness.sequence.index(witness.instance_at(leaf >> 1))
-            pattern = zip(witness.sequence[: last_turn + 1], witness.rows[index])
-        else:
-            path = [leaf >> up for up in range(witness.levels)]
-            pattern = zip(
-                [witness.instance_at(vertex >> 1) for vertex in path], map(witness.label_into, path)
-            )
-        yield tuple(sorted(pattern))
+@lru_cache(256)
+def are_exclusive(instances: tuple[frozenset[tuple[Allowed, int, int]], ...]) -> bool:
+    """Whether any two of these instances must differ, as some two concepts cannot serve both at once."""
+    by_pair = [{(h, g): allowed for allowed, h, g in demands} for demands in instances]
+    return all(
+        any(one[pair].isdisjoint(other[pair]) for pair in one.keys() & other.keys())
+        for one, other in combinations(by_pair, 2)
+    )

@@ -27,23 +27,30 @@ def all_classes(instances: int, labels: int = 2) -> Iterator[ConceptClass]:
     """
     if instances < 1 or labels < 1:
         raise InputError("all_classes needs at least one instance and one label")
-    if labels > MAX_LABELS or max(labels, 2) ** min(instances, MAX_POSSIBLE_ROWS) > MAX_POSSIBLE_ROWS:
+    if not is_in_reach(instances, labels):
         raise InputError(
             f"there are too many classes on {instances} instances with {labels} labels: all_classes takes "
             f"up to {MAX_POSSIBLE_ROWS} possible rows (labels ** instances) and {MAX_LABELS} labels; "
             "find searches larger sizes"
         )
+    return (ConceptClass(rows, as_labels=True) for rows in all_tables(instances, labels, True))
+
+
+def is_in_reach(instances: int, labels: int) -> bool:
+    return labels <= MAX_LABELS and max(labels, 2) ** min(instances, MAX_POSSIBLE_ROWS) <= MAX_POSSIBLE_ROWS
+
+
+def all_tables(instances: int, labels: int, renames: bool) -> Iterator[NDArray[np.int64]]:
+    """Up to reordering the instances and, if asked, renaming labels."""
     rows = np.array(list(product(range(labels), repeat=instances)))
-    return (
-        ConceptClass(rows[list(members)], as_labels=True)
-        for members in _canonical_sets(_image_bits(rows, labels))
-    )
+    names = list(permutations(range(labels))) if renames else [tuple(range(labels))]
+    renamings = np.array(list(product(names, repeat=instances)))
+    return (rows[list(members)] for members in _canonical_sets(_image_bits(rows, labels, renamings)))
 
 
-def _image_bits(rows: NDArray[np.int64], labels: int) -> NDArray[np.uint32]:
+def _image_bits(rows: NDArray[np.int64], labels: int, renamings: NDArray[np.int64]) -> NDArray[np.uint32]:
     """The bit of each row's image under each isomorphism, the identity first. Row 0's bit is highest."""
     instances = rows.shape[1]
-    renamings = np.array(list(product(permutations(range(labels)), repeat=instances)))
     renamed = renamings[:, np.arange(instances), rows]
     place_values = np.array(list(permutations(labels ** np.arange(instances)[::-1])))
     images = (renamed @ place_values.T).transpose(1, 0, 2).reshape(len(rows), -1)

@@ -1,15 +1,15 @@
 """The search for a smallest class that meets a condition.
 
-It is split into cases, by instances, labels and box. Every open case gets a little effort, then four times as
-much, and so on. So a hard small case does not hide an easy larger example, and an example closes every case
-that cannot beat it.
+It is split into boxes, by instances, labels and depths. Every open box gets a little effort, then four times
+as much, and so on. So a hard small box does not hide an easy larger example, and an example closes every box
+that cannot beat it. For a condition that has no boxes, every class is tried.
 """
 
 from __future__ import annotations
 
 import math
-from contextlib import closing
-from dataclasses import dataclass, field
+from contextlib import closing, suppress
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from dimcheck.classes.table import ConceptClass
@@ -21,9 +21,11 @@ from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.runtime.progress import report
 from dimcheck.structures.answers import Answer
-from dimcheck.workbench.boxes import covering_boxes, depth_vectors
+from dimcheck.structures.claim import Number, value_to_json
+from dimcheck.workbench.boxes import Box, NoBoxes, covering_boxes, depth_count, depth_vectors, is_plain
 from dimcheck.workbench.conditions import Condition
-from dimcheck.workbench.refinement import Case, Example, Outcome, attempt
+from dimcheck.workbench.enumeration import all_tables, is_in_reach
+from dimcheck.workbench.refinement import Example, Outcome, attempt, measured
 
 _FIRST_STEPS = 64
 _STEPS_IN_PROCESS = 1024
@@ -44,7 +46,7 @@ class Finding(Answer):
     labels: int
     best: ConceptClass | None
     """The smallest class found that meets the condition."""
-    depths: dict[str, int]
+    depths: dict[str, Number]
     """Its depths, for the kinds that the condition names."""
     none_up_to: int
     """No class with this many instances, or fewer, meets the condition."""
@@ -96,7 +98,7 @@ class Finding(Answer):
             "candidates": self.candidates,
             "obstacle": self.obstacle,
             "class": None if H is None else H.summary(),
-            "depths": self.depths,
+            "depths": {kind: value_to_json(depth) for kind, depth in self.depths.items()},
             "table": None
             if H is None
             else {"instances": list(H.instances), "concepts": dict(zip(H.concepts, map(list, H.rows())))},
@@ -104,7 +106,7 @@ class Finding(Answer):
 
 
 class _Task(NamedTuple):
-    case: Case
+    case: Box
     most_concepts: int
     steps: int
     in_child: bool
@@ -115,8 +117,15 @@ def _run(condition: Condition, task: _Task) -> Outcome:
     return run_in_child(attempt, *arguments) if task.in_child else attempt(*arguments)
 
 
-def _cell_variables(case: Case) -> int:
-    return case.box.witness_rows(case.labels) * case.instances * case.labels
+def _cell_variables(case: Box) -> int:
+    return case.unknowns[1] * case.instances * case.labels
+
+
+def _ignores_values(kind: Any, instances: int, labels: int) -> bool:
+    with suppress(NoBoxes):
+        count = depth_count(kind, instances, labels)
+        return count < math.inf and all(is_plain(kind, size) for size in range(1, count))
+    return bool(kind.ignores_values)
 
 
 class Search:
@@ -125,7 +134,7 @@ class Search:
     ) -> None:
         self._condition, self._instances, self._labels = condition, instances, labels
         self._jobs, self._scheduler = jobs, scheduler
-        self._open: list[Case] = []
+        self._open: list[Box] = []
         self._listed = 0
         """The cases of up to this many instances have been made."""
         self._best: Example | None = None
@@ -135,7 +144,10 @@ class Search:
         obstacle, fault = None, None
         try:
             with crash_as_death():
-                self._close_all_cases()
+                try:
+                    self._close_all_cases()
+                except NoBoxes:
+                    self._try_all_classes()
         except Undecided as error:
             obstacle = str(error)
         except InternalFault as error:
@@ -150,7 +162,7 @@ class Search:
             self._labels,
             H,
             best.depths if best else {},
-            min(unsettled, default=self._listed + 1) - 1,
+            min([*unsettled, self._listed + 1]) - 1,
             self._candidates,
             obstacle,
             fault,
@@ -172,27 +184,51 @@ class Search:
             steps *= 4
             self._work_on(self._open, steps)
 
+    def _try_all_classes(self) -> None:
+        """In order of size. Where there are too many, those with fewer labels may still give an example."""
+        self._open, self._listed, self._best, most = [], 0, None, self._labels
+        for instances in range(1, self._instances + 1):
+            if not (reach := [labels for labels in range(2, most + 1) if is_in_reach(instances, labels)]):
+                break
+            renames = all(_ignores_values(kind, instances, reach[-1]) for kind in self._condition.kinds)
+            for rows in all_tables(instances, reach[-1], renames):
+                if self._best and (len(rows) > self._best.size[1] or self._best.size[2] == 2):
+                    break
+                self._candidates += 1
+                report(f"trying {instances} instances and {len(rows)} concepts")
+                example = measured(self._condition, list(map(tuple, rows.tolist())))
+                if self._condition.holds(example.depths) and (
+                    not self._best or example.size < self._best.size
+                ):
+                    self._best = example
+            self._listed = instances if reach[-1] == most else self._listed
+            if self._best:
+                break
+        if self._listed < (self._best.size[0] if self._best else self._instances):
+            raise Undecided("these kinds need every class to be tried, and there are too many")
+
     def _may_list_more(self, most_vectors: float) -> bool:
         wanted = self._best is None and self._listed < self._instances
-        return wanted and depth_vectors(self._condition, self._listed + 1) <= most_vectors
+        return wanted and depth_vectors(self._condition, self._listed + 1, self._labels) <= most_vectors
 
-    def _cases(self, instances: int) -> list[Case]:
-        boxes = [box for box in covering_boxes(self._condition, instances) if instances <= box.most_instances]
-        cases = (Case(instances, labels, box) for labels in range(2, self._labels + 1) for box in boxes)
-        return list(filter(self._may_improve, cases))
+    def _cases(self, instances: int) -> list[Box]:
+        boxes = covering_boxes(self._condition, instances, self._labels)
+        cases = (replace(box, labels=labels) for labels in range(2, self._labels + 1) for box in boxes)
+        return [case for case in cases if instances <= case.unknowns[0] and self._may_improve(case)]
 
-    def _most_concepts(self, case: Case) -> int:
+    def _most_concepts(self, case: Box) -> int:
         """The most concepts with which a class of this case may beat the best so far."""
         if self._best is None or case.instances < self._best.size[0]:
-            return case.box.witness_rows(case.labels)
+            return case.unknowns[1]
         instances, concepts, labels = self._best.size
         return 0 if case.instances > instances else concepts - (case.labels >= labels)
 
-    def _may_improve(self, case: Case) -> bool:
-        # A class has no more labels than concepts; the cases with fewer labels cover the rest.
-        return self._most_concepts(case) >= max(case.box.fewest_concepts, case.labels * (case.labels > 2))
+    def _may_improve(self, case: Box) -> bool:
+        # A class uses no more labels than it has concepts. If any will do, a box with fewer labels holds it.
+        most = self._most_concepts(case)
+        return most >= case.fewest_concepts and (case.labels <= max(2, most) or not case.ignores_values)
 
-    def _work_on(self, cases: list[Case], steps: int) -> None:
+    def _work_on(self, cases: list[Box], steps: int) -> None:
         check_time()
         room = min(steps * _VARIABLES_PER_STEP, _MAX_CELL_VARIABLES)
         cases = [case for case in cases if _cell_variables(case) <= room]
@@ -217,7 +253,7 @@ class Search:
             self._best = outcome.best
         if outcome.exhausted:
             case, excluded = task.case, len(outcome.best.rows) - 1 if outcome.best else task.most_concepts
-            fewer_labels = (Case(case.instances, labels, case.box) for labels in range(2, case.labels))
+            fewer_labels = (replace(case, labels=labels) for labels in range(2, case.labels))
             closed = {case, *(other for other in fewer_labels if self._most_concepts(other) <= excluded)}
             self._open = [other for other in self._open if other not in closed]
         self._open = list(filter(self._may_improve, self._open))
