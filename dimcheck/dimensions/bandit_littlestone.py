@@ -11,7 +11,7 @@ class BanditLittlestone(Game):
     value of the space without the concepts that give y. It is 0 if no instance splits the space.
     """
 
-    needs_total = is_monotone = True
+    needs_total = is_monotone = ignores_values = True
     source = "Daniely, Sabato, Ben-David and Shalev-Shwartz, Conference on Learning Theory (2011)"
     example = ("hexagon", "bandit-littlestone", 3)
 

@@ -89,10 +89,9 @@ def unknowns(kind: Pattern, size: int, labels: int) -> tuple[int, int]:
 @lru_cache(256)
 def is_plain(kind: Pattern, size: int) -> bool:
     try:
-        required = [] if PseudoCubes.serves(kind) else model_of(kind, size).requirements
+        return PseudoCubes.serves(kind) or all(each.is_plain for each in model_of(kind, size).comparisons())
     except TooLarge:
         return False
-    return all(each.is_plain for condition in required for each in condition.comparisons())
 
 
 @lru_cache(256)

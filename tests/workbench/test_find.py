@@ -14,7 +14,10 @@ from dimcheck.workbench.boxes import Box, covering_boxes
 from dimcheck.workbench.candidates import Candidates
 from dimcheck.workbench.conditions import parse_condition
 
-MULTICLASS_KINDS = [name for name in KINDS if name != "vc"]
+MULTICLASS_KINDS = [
+    *("littlestone", "lcl", "lcll", "indifferent-littlestone", "indifferent-lcll", "branching"),
+    *("natarajan", "graph", "ds", "star", "mistakes:2"),
+]
 
 
 def canonical(rows, labels):
@@ -88,7 +91,10 @@ def test_find_agrees_with_a_census(instances, labels):
 @pytest.mark.parametrize(
     ("kind", "depth", "instances", "labels"),
     [
-        *((kind, 2, 2, 3) for kind in ("littlestone", "lcl", "branching", "natarajan", "graph", "ds")),
+        *(
+            (kind, 2, 2, 3)
+            for kind in ("littlestone", "lcl", "branching", "natarajan", "graph", "ds", "star")
+        ),
         *((kind, 2, 3, 2) for kind in ("littlestone", "branching", "indifferent-littlestone")),
         ("littlestone", 3, 4, 2),
         ("lcll", 2, 4, 2),
@@ -107,8 +113,9 @@ def test_candidates_are_the_witnesses_up_to_isomorphism(kind, depth, instances, 
 
     proposed = set()
     with Solver(name="glucose4") as solver:
-        formula = Candidates(Box(((kind_named(kind), depth),), ()), instances, labels, solver.add_clause)
-        variables = [*formula._present, *(v for row in formula._cell for cell in row for v in cell)]
+        formula = Candidates(Box(instances, labels, ((kind_named(kind), depth),), ()))
+        solver.append_formula(formula.cnf)
+        variables = [*formula._present, *formula._cell.ravel()]
         while solver.solve():
             model = solver.get_model()
             proposed.add(frozenset(formula.table(model)))
@@ -122,7 +129,7 @@ def test_candidates_are_the_witnesses_up_to_isomorphism(kind, depth, instances, 
 @pytest.mark.parametrize("seed", range(20))
 def test_boxes_cover_exactly_the_condition(seed):
     condition = parse_condition(random_condition(seed))
-    boxes = covering_boxes(condition, 3)
+    boxes = covering_boxes(condition, 3, 2)
     for (instances, _, _), depths in census(3, 2):
         if instances == 3:
             assert condition.holds(depths) == any(
@@ -205,10 +212,14 @@ def test_child_processes_give_the_same_size(monkeypatch):
         ("littlestone / 3 > 1 and littlestone // 3 == 1 and littlestone % 3 == -(-1)", True),
         ("0.1 * lcl + 0.1 == 0.3", True),
         ("shape:2,2 < lcl", True),
+        ("lcl-1 == 1 and bandit-littlestone-lcl == 3 and mistakes:3/2 == 1 == min(mistakes:3,1)", True),
+        ("fat:1/2 == 3 == fat:0.5 and fat:1.2-1 == 0", True),
+        ("fat:1/2/3 != 1", False),
     ],
 )
 def test_conditions_mean_what_they_say(text, expected):
     depths = {"indifferent-littlestone": 1, "littlestone": 4, "lcl": 2, "shape:2,2": 1}
+    depths |= {"bandit-littlestone": 5, "mistakes:3": 2, "fat:1/2": 3, "fat:6/5": 1}
     assert parse_condition(text).holds(depths) is expected
 
 
@@ -233,7 +244,7 @@ def test_conditions_mean_what_they_say(text, expected):
             "lcl < " + "-" * 500 + "1",
             "(" * 400 + "lcl < 1" + ")" * 400,
         ),
-        *("vc > 1", "mistakes:3 > 1", "lcl > 1 # and ds > 2"),
+        *("vc > 1", "uniform > 1", "fat:0 > 1", "bandit-litlestone > 1", "lcl > 1 # and ds > 2"),
     ],
 )
 def test_bad_conditions_get_one_line(cli, text):

@@ -1,0 +1,169 @@
+"""`find` against every class, for kinds that are particular about labels, or are no nested patterns."""
+
+import pickle
+import random
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, permutations, product
+
+import brute
+import pytest
+
+import dimcheck
+from dimcheck import find
+from dimcheck.dimensions import OWN
+from dimcheck.model.constraints import Condition
+from dimcheck.model.pattern import Pattern
+from dimcheck.workbench.conditions import parse_condition
+
+
+def tops(hs, xs, at):
+    return [at(hs[0], x) == 1 for x in xs]
+
+
+def either(hs, xs, at):
+    return [(at(hs[0], x) == 2) | ((at(hs[0], x) != at(hs[1], x)) & (at(hs[1], x) == 0)) for x in xs]
+
+
+def rising(hs, xs, at):
+    return [at(hs[0], x) < at(hs[0], z) for x, z in combinations(xs, 2)] + [
+        at(hs[0], xs[0]) != at(hs[1], xs[0])
+    ]
+
+
+def apart(hs, xs, at):
+    return [at(hs[0], x) != at(hs[1], x) for x in xs]
+
+
+def gaps(hs, xs, at):
+    """Size 1 needs more than size 2 does."""
+    return [at(hs[0], x) == 1 for x in xs] + [at(hs[1], xs[0]) == 0] * (len(xs) == 1)
+
+
+HAND_MADE = {"my-tops": tops, "my-either": either, "my-rising": rising, "my-apart": apart, "my-gaps": gaps}
+
+
+class HandMade(Pattern):
+    """Two concepts, and as many different instances as the size."""
+
+    def state(self, m, size):
+        m.require(
+            Condition("&", tuple(HAND_MADE[self.name](m.concepts(2), m.instances(size), lambda h, x: h(x))))
+        )
+
+    def sizes_to_refute(self, H, size):
+        return [1, 2] if (self.name, size) == ("my-gaps", 1) else [size]
+
+
+class Highest(Pattern):
+    """The highest label. No count of instances bounds it."""
+
+    def state(self, m, size):
+        m.require(m.concepts(1)[0](m.instances(1)[0]) >= size)
+
+
+@pytest.fixture(autouse=True)
+def own_kinds():
+    before = dict(OWN)
+    OWN.update({name: HandMade(name) for name in HAND_MADE}, highest=Highest("highest"))
+    yield
+    OWN.clear()
+    OWN.update(before)
+
+
+@cache
+def value(rows, kind):
+    if kind == "highest":
+        return max(map(max, rows))
+    if kind not in HAND_MADE:
+        return brute.depth(rows, kind)
+    sequences = (xs for size in range(len(rows[0])) for xs in permutations(range(len(rows[0])), size + 1))
+    met = (
+        len(xs)
+        for xs in sequences
+        for hs in product(rows, repeat=2)
+        if all(HAND_MADE[kind](hs, xs, lambda h, x: h[x]))
+    )
+    return max(met, default=0)
+
+
+def size_of(rows):
+    return len(rows[0]), len(rows), max(2, 1 + max(map(max, rows)))
+
+
+@cache
+def every_class(instances, labels):
+    cubes = (list(product(range(labels), repeat=n + 1)) for n in range(instances))
+    return sorted(
+        (rows for c in cubes for k in range(len(c)) for rows in combinations(c, k + 1)), key=size_of
+    )
+
+
+def agrees_with_every_class(where, instances, labels):
+    condition, finding = parse_condition(where), find(where, instances, labels)
+
+    def depths(rows):
+        return {kind.name: value(rows, kind.name) for kind in condition.kinds}
+
+    first = next(
+        (size_of(rows) for rows in every_class(instances, labels) if condition.holds(depths(rows))), None
+    )
+    rows = finding.example and tuple(finding.example.rows())
+    assert finding.decided and (rows and size_of(rows)) == first, where
+    assert not rows or (finding.depths == depths(rows) and condition.holds(finding.depths)), where
+    return finding.status
+
+
+@pytest.mark.parametrize(("instances", "labels"), [(3, 2), (2, 3)])
+def test_patterns_with_values_agree_with_every_class(instances, labels):
+    kinds = ["star", "fat:1/2", "fat:1", "ds", "littlestone", "highest", *list(HAND_MADE)[:4]]
+    r, statuses = random.Random(labels), set()
+    for _ in range(30):
+        a, b, c = r.sample(kinds, 3)
+        where = f"{a} {r.choice(['<', '>', '=='])} {b} and {c} {r.choice(['==', '>='])} {r.randint(1, 2)}"
+        statuses.add(agrees_with_every_class(where, instances, labels))
+    assert statuses == {"smallest", "none"}
+
+
+@pytest.mark.parametrize(
+    ("where", "instances", "labels"),
+    [
+        ("teaching > vc + 1", 3, 2),
+        ("teaching > star", 3, 2),
+        ("teaching == 2 and my-tops == 1", 2, 2),
+        ("teaching == 0 and my-tops == 2", 2, 2),
+        ("teaching == 1 and fat:1 == 1", 2, 3),
+        ("bandit-littlestone > littlestone", 2, 3),
+        ("my-gaps >= 1 and star == 0", 3, 2),
+    ],
+)
+def test_other_kinds_agree_with_every_class(where, instances, labels):
+    agrees_with_every_class(where, instances, labels)
+
+
+def test_what_is_out_of_reach_is_not_settled():
+    assert find("teaching > 1", 1, 9).status == "undecided"
+    finding = find("teaching == 2", 3, 6)
+    assert (finding.status, finding.none_up_to, finding.depths) == ("found", 1, {"teaching": 2})
+
+
+def test_a_plug_ins_pattern_and_a_game_of_fractions():
+    @dimcheck.dimension("my-star")
+    def my_star(m, d):
+        xs, centre, others = m.instances(d), m.concept(), m.concepts(d)
+        for (i, h), (j, x) in product(enumerate(others), enumerate(xs)):
+            m.require(h(x) != centre(x) if i == j else h(x) == centre(x))
+
+    @dimcheck.game("my-half")
+    def my_half(parts, value):
+        return Fraction(1 + sum(map(value, parts.values())), 2)
+
+    assert find("my-star != star", 3).status == "none"
+    assert len(find("my-star-1 == 3 and vc == 1", 8).example) == 5
+    assert find("0 < my-half < 1", 2).to_json()["depths"] == {"my-half": "1/2"}
+
+
+def test_a_condition_takes_its_kinds_to_another_process():
+    sent = pickle.dumps(parse_condition("my-tops-1 > lcl"))
+    del OWN["my-tops"]
+    assert pickle.loads(sent).holds({"my-tops": 3, "lcl": 1})
