@@ -17,7 +17,6 @@ from ..dimensions.relations import UNBOUNDED_IN_CUBES as _BY_CUBES
 from ..dimensions.relations import UNBOUNDED_IN_THRESHOLDS as _BY_THRESHOLDS
 from ..errors import InputError, Rejected
 from ..model.fields import field, malformed
-from ..model.formulas.formula import ROUNDING
 from ..model.formulas.formula_class import FormulaClass
 from ..runtime.smt import satisfiable
 from .envelope import Statement
@@ -52,6 +51,9 @@ RULES = {
     "J": Rule("at_least", "linear", _BOTH, _BY_CUBES),
     "K": Rule("at_least", "linear", (), _BY_CUBES),
 }
+# A rule names the operations that it admits, so that a new one in the language is refused until it is argued.
+_POLYNOMIAL = frozenset({"constant", "variable", "+", "-", "*", "<", "<=", "=", "not", "and", "or", "ite"})
+_PERIODIC = _POLYNOMIAL | {"div", "mod", "floor"}
 _REFUTED_KINDS = {"A": ("littlestone", "branching"), "B": ("lcl",)}
 
 
@@ -111,7 +113,7 @@ def _check_pattern(H: FormulaClass, letter: str, document: Evidence) -> None:
 
 def _check_polynomial(H: FormulaClass) -> None:
     """The signs of finitely many polynomials fix each label, so n instances get poly(n) labellings."""
-    if "word" in H.formula.variables.values() or H.formula.operations & ROUNDING:
+    if not (set(H.formula.variables.values()) <= {"int", "real"} and H.formula.operations <= _POLYNOMIAL):
         raise Rejected("the label uses a word, // or %")
     if not H.formula.has_finite_range:
         raise Rejected("the label is not one of finitely many constants")
@@ -121,12 +123,12 @@ def _check_linear(H: FormulaClass) -> None:
     """A concept depends only on finitely many integer thresholds and residues, so limits are countable."""
     if set(H.formula.variables.values()) - {"int"}:
         raise Rejected("the label uses a variable that is not an integer")
-    if not H.formula.is_linear:
+    if not (H.formula.is_linear and H.formula.operations <= _PERIODIC):
         raise Rejected("the label multiplies two variables")
 
 
 def _check_no_sparse_top(H: FormulaClass, evidence: Evidence) -> None:
-    if "real" in H.sorts.values():
+    if not set(H.sorts.values()) <= {"int", "nat", "word"}:
         raise Rejected("the class has a real variable")
     depth = _positive(evidence, "depth")
     if satisfiable(sparse_top(H, depth, _positive(evidence, "factor"))):

@@ -10,7 +10,6 @@ from typing import Protocol
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
@@ -18,6 +17,7 @@ from dimcheck.model.exact import Label
 from dimcheck.online.plans import Plan
 from dimcheck.online.processes import Independent, Process
 from dimcheck.online.protocol import Bound
+from dimcheck.tables.cells import UNDEFINED
 
 ADVERSARIES = ("forcing", "walk", "coin", "alternating", "random")
 Chances = Mapping[Label | None, float]

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions import kind_named
@@ -17,6 +16,7 @@ from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.result import Result
+from dimcheck.tables.cells import UNDEFINED, Ints
 
 _BOUND_SECONDS = 2.0
 

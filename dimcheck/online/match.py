@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import EngineDied, InternalFault, Undecided
@@ -24,6 +23,7 @@ from dimcheck.online.transcript import Match, Round
 from dimcheck.runtime.deadline import grace
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
+from dimcheck.tables.cells import UNDEFINED
 from dimcheck.tables.labels import as_label
 
 _SLACK = 1e-6

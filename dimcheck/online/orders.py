@@ -13,11 +13,11 @@ from itertools import chain, count, permutations
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.online.plans import SEARCH_SECONDS, strongest_plan
 from dimcheck.online.worst_case import Run, Trials
+from dimcheck.tables.cells import UNDEFINED, Ints
 
 OBVIOUS_ORDERS = 5
 """How many a hunt tries before it turns to chance."""

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.online.protocol import Bound, BuiltInLearner
 from dimcheck.structures.subsequences import NodeWeights
 from dimcheck.structures.trie import Trie
+from dimcheck.tables.cells import Ints
 
 Floats = NDArray[np.float64]
 _CHUNK_CELLS = 1 << 15

@@ -9,7 +9,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from dimcheck.classes.cells import DenseCells
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
@@ -21,6 +20,7 @@ from dimcheck.online.match import Stage
 from dimcheck.online.plans import Plan
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.progress import report
+from dimcheck.tables.cells import DenseCells
 from dimcheck.tables.labels import in_order
 from dimcheck.trichotomy.unroll import Unrolled
 

@@ -72,9 +72,13 @@ def _settle_part(H: Table, kind: Any, size: int, part: Document, prove: bool) ->
         problems.clear()
         for relaxation in ({}, *getattr(kind, "relaxations", ())):
             cnf, asked = Clauses(limit), part | options | relaxation
-            with suppress(*[TooLarge] * bool(relaxation)):
+            try:
                 problems.append(_Problem(asked, cnf, kind.clauses(cnf, H, size, asked)))
-                yield cnf
+            except TooLarge:
+                if relaxation:
+                    return
+                raise
+            yield cnf
 
     answer = None
     with suppress(TooLarge):

@@ -11,9 +11,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.tables.cells import UNDEFINED, Ints
 
 _CHUNK_CELLS = 1 << 22
 

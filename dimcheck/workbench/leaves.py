@@ -7,12 +7,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import fork_positions
 from dimcheck.errors import Rejected
 from dimcheck.structures.witness import Tree
+from dimcheck.tables.cells import UNDEFINED
 
 
 def describe_path(tree: Tree, vertex: int) -> str:

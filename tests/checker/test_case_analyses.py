@@ -11,7 +11,6 @@ import pytest
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected
-from dimcheck.classes.cells import SparseCells
 from dimcheck.dimensions import kind_named
 from dimcheck.model.fields import unpack
 from dimcheck.model.sparse import SparseTable
@@ -20,6 +19,7 @@ from dimcheck.solvers.accelerators import shattered_sets, trees
 from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim, check, pack
+from dimcheck.tables.cells import SparseCells
 
 PROVE = Settings("search", prove=True)
 RULES = [

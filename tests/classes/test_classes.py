@@ -21,8 +21,8 @@ from dimcheck import (
     union,
     version_space,
 )
-from dimcheck.classes.cells import DenseCells, SparseCells, distinct_rows
 from dimcheck.formats.writing import to_csv
+from dimcheck.tables.cells import DenseCells, SparseCells, distinct_rows
 
 
 def random_class(generator, width=4):

@@ -14,7 +14,7 @@ import scipy.io
 import scipy.sparse
 
 from dimcheck import ConceptClass, InputError, load
-from dimcheck.classes.cells import SparseCells
+from dimcheck.tables.cells import SparseCells
 
 PARTIAL = pd.DataFrame({"a": [0, 1, 1], "b": ["red", None, "blue"], "c": [True, False, True]}, list("fgh"))
 ROWS = [(0, "red", 1), (1, None, 0), (1, "blue", 1)]

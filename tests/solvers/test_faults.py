@@ -11,7 +11,6 @@ import numpy as np
 import pytest
 
 from dimcheck import ConceptClass, InputError, Rejected
-from dimcheck.classes.cells import SparseCells
 from dimcheck.dimensions import kind_named
 from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators import close_pairs, derived_table, peeling, shattered_sets, subtable, trees
@@ -21,6 +20,7 @@ from dimcheck.solvers.accelerators.tasks import Outcome
 from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.turns import Answer
 from dimcheck.structures.claim import check
+from dimcheck.tables.cells import SparseCells
 
 SEEDS, ENOUGH = 400, 4
 BINARY, MULTICLASS, ANY = (2,), (3, 4), (2, 3, 4)

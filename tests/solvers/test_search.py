@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import dimcheck
-from dimcheck.classes.cells import SparseCells
 from dimcheck.dimensions import kind_named
 from dimcheck.solvers.accelerators import tasks, trees
 from dimcheck.solvers.accelerators.bisection import greedy_tree
@@ -23,6 +22,7 @@ from dimcheck.solvers.accelerators.subtable import (
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim, check
+from dimcheck.tables.cells import SparseCells
 
 KINDS = (*TREE_KINDS, "branching", "shape:2,1", "shape:1,3", "indifferent-shape:2,1")
 PLAIN = ("littlestone", "lcl", "lcll", "shape:2,2", "shape:3,1,1")

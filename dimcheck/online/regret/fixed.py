@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.online.regret.scores import Scores, TooLarge, binomials, smallest_int_type, unique_rows
+from dimcheck.tables.cells import Ints
 
 _MOST_CELLS = 1 << 23
 _BLOCK_SEQUENCES = 256

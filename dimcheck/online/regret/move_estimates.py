@@ -8,8 +8,8 @@ from itertools import accumulate
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import Ints
 from dimcheck.online.regret.scores import Scores, binomials
+from dimcheck.tables.cells import Ints
 
 Floats = NDArray[np.float64]
 _MOST_BOUNDED_ROUNDS = 24

@@ -14,10 +14,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
 from dimcheck.online.regret.symmetry import symmetries
+from dimcheck.tables.cells import Ints
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

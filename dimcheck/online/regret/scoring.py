@@ -9,7 +9,6 @@ from fractions import Fraction
 
 import numpy as np
 
-from dimcheck.classes.cells import DenseCells, Ints, distinct_rows, row_blocks
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
@@ -17,6 +16,7 @@ from dimcheck.limits import MAX_REGRET_SPREAD, MAX_REGRET_STEPS
 from dimcheck.model.exact import Label, decimal_in, exact_value
 from dimcheck.online.regret.scores import Scores, smallest_int_type
 from dimcheck.solvers.accelerators.subtable import minority_counts
+from dimcheck.tables.cells import DenseCells, Ints, distinct_rows, row_blocks
 
 _MOST_CELLS = 1 << 23
 _FEWEST_INSTANCES = 16

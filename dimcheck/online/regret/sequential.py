@@ -15,12 +15,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.online.regret.move_estimates import MoveEstimates
 from dimcheck.online.regret.scores import Scores, TooLarge, smallest_int_type, unique_rows
 from dimcheck.runtime.progress import report
+from dimcheck.tables.cells import Ints
 
 _CHUNK_CELLS = 1 << 20
 _MOST_STATES = 6_000_000

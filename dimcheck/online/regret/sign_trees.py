@@ -8,10 +8,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
 from dimcheck.online.regret.scores import smallest_int_type
+from dimcheck.tables.cells import Ints
 
 T = TypeVar("T")
 _CHUNK_CELLS = 1 << 22

@@ -10,7 +10,6 @@ from functools import partial
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
 from dimcheck.online.baselines import depth_bounds
@@ -23,6 +22,7 @@ from dimcheck.online.regret.sign_trees import depth_of, loss_gain, relabelled, t
 from dimcheck.runtime.deadline import grace, time_share, why_stopped
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
+from dimcheck.tables.cells import Ints
 
 _DEEPEST_LISTED_TREE = 16
 _MOST_TREE_CELLS = 1 << 24

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
 from dimcheck.clock import check_time
+from dimcheck.tables.cells import Ints
 
 _MOST_SYMMETRIES = 384
 _MOST_CELLS = 4096

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.structures.trie import Trie
 from dimcheck.structures.witness import Tree, build_tree
+from dimcheck.tables.cells import UNDEFINED, Ints
 
 _MOST_LABELS = 16
 _MOST_GREEDY_CELLS = 30_000_000

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, Ints
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import Shape, fork_positions
+from dimcheck.tables.cells import UNDEFINED, Ints
 
 
 def lacks_close_pairs(codes: Ints, shape: Shape) -> bool:

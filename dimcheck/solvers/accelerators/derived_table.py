@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.cubes import Cubes
 from dimcheck.solvers.accelerators.subtable import Subtable, minority_counts
+from dimcheck.tables.cells import UNDEFINED, DenseCells, Ints
 
 _MOST_CELLS = 1 << 26
 _MOST_PARTS_TO_PAIR = 1024

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from dimcheck.classes.cells import UNDEFINED, DenseCells
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import Shape, position_count
 from dimcheck.structures.witness import Tree, build_tree
+from dimcheck.tables.cells import UNDEFINED, DenseCells
 
 _Path = tuple[tuple[int, int], ...]
 """The position and the code at each fork on the way to a vertex."""

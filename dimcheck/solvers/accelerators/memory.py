@@ -7,7 +7,6 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from dimcheck.classes.cells import UNDEFINED, Cells, Ints, SparseCells
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import Shape, fork_positions, position_count
 from dimcheck.dimensions.trees import Trees
@@ -15,6 +14,7 @@ from dimcheck.errors import Undecided
 from dimcheck.solvers.accelerators.kernels import basics, frames, schedules
 from dimcheck.solvers.accelerators.subtable import least_minority
 from dimcheck.solvers.accelerators.tasks import Problem
+from dimcheck.tables.cells import UNDEFINED, Cells, Ints, SparseCells
 
 _MOST_PLANE_WORDS = 2**25
 

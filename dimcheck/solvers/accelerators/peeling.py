@@ -15,9 +15,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import UNDEFINED, DenseCells, Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.tables.cells import UNDEFINED, DenseCells, Ints
 
 _CELLS_AT_ONCE = 1 << 21
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions.cubes import Cubes
 from dimcheck.dimensions.lcl import Lcl
@@ -26,6 +25,7 @@ from dimcheck.solvers.accelerators.subtable import least_minority, reduced
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.witness import Tree
+from dimcheck.tables.cells import Ints
 
 _CASES_BEFORE_RELATIONS = 500
 _LCL_SECONDS = 5.0

@@ -8,9 +8,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.cells import Cells, DenseCells, Ints, SparseCells, distinct_rows
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import Shape
+from dimcheck.tables.cells import Cells, DenseCells, Ints, SparseCells, distinct_rows
 
 _CHUNK_CELLS = 2**23
 C = TypeVar("C", bound=Cells)

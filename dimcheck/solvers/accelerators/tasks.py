@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
 from dimcheck.errors import Undecided
 from dimcheck.limits import MEMO_BYTES
 from dimcheck.model.fields import MAX_PROOF_BYTES
@@ -20,6 +19,7 @@ from dimcheck.runtime.native import OUTRUN, Kernel, kernel_mode
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.solvers.accelerators.kernels import basics, memo
 from dimcheck.solvers.settings import Settings
+from dimcheck.tables.cells import Ints
 
 _MOST_MEMORY_WORDS = 2**27
 _SMALL_MEMO_BYTES = 2**21

@@ -8,7 +8,6 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from dimcheck.classes.cells import Ints
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import fork_positions, position_count
@@ -25,6 +24,7 @@ from dimcheck.solvers.accelerators.subtable import Subtable, least_minority, min
 from dimcheck.solvers.accelerators.tasks import Outcome, Problem, Task, dive, exhaust, first_look
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
+from dimcheck.tables.cells import Ints
 
 _SEARCH_SHARE = 0.8
 _DIVE_FUEL = 30_000_000
