@@ -26,6 +26,7 @@ from dimcheck.solvers.settings import Settings
 from dimcheck.structures.certificate import Certificate, read_evidence
 from dimcheck.structures.claim import Claim, Number
 from dimcheck.structures.result import Result
+from dimcheck.workbench.written import parse_written
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
@@ -205,9 +206,9 @@ def as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Certi
     if isinstance(evidence, Certificate):
         # Through JSON, so that one made by hand has the form that the checker relies on.
         return Certificate.from_json(evidence.to_json())
-    from dimcheck.workbench.handwritten import claims_of, parse_written
-
     parsed = parse_written(dict(evidence) if isinstance(evidence, Mapping) else read_evidence(evidence))
     if isinstance(parsed, Mapping) and "class_hash" in parsed:
         return Certificate.from_json(parsed)
+    from dimcheck.workbench.handwritten import claims_of
+
     return Certificate(H.digest, H.summary(), claims_of(H, parsed))

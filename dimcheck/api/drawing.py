@@ -19,7 +19,8 @@ from dimcheck.runtime.outputs import Output, marked
 from dimcheck.structures.certificate import Certificate, read_evidence
 from dimcheck.structures.result import Result
 from dimcheck.structures.witness import Witness
-from dimcheck.workbench.handwritten import claims_of, parse_written, sketches
+from dimcheck.workbench.handwritten import claims_of, sketches
+from dimcheck.workbench.written import parse_written
 
 Drawable = Witness | Result | Certificate | Mapping[str, Any] | PathLike
 

@@ -16,6 +16,7 @@ from pathlib import Path
 
 from dimcheck.api.depths import depths
 from dimcheck.classes.catalogue import Value, parse_entry
+from dimcheck.dimensions import OWN
 from dimcheck.errors import InputError, OutOfTime, Undecided
 from dimcheck.render.sweeps import sweep_csv
 from dimcheck.runtime.cache import code_stamp, read_cached, record_of, write_cached
@@ -114,7 +115,10 @@ class SweepFile:
         return {}
 
     def _write_record(self) -> None:
+        """A plug-in's definition may change between runs, so its values are left out."""
         document = {backend: sweep.to_json() for backend, sweep in self._record.items()}
+        for row in (row for sweep in document.values() for row in sweep["rows"]):
+            row["results"] = [result for result in row["results"] if result["kind"] not in OWN]
         write_cached(self._record_path, json.dumps(document).encode())
 
     def _known(self) -> Sweep:

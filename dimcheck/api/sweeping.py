@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from dimcheck.api.depths import depths_and_fault
 from dimcheck.api.sweep_file import SweepFile
 from dimcheck.classes.catalogue import Entry, Value, parse_entry
-from dimcheck.dimensions import kind_named
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
 from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.checkpoints import Checkpoints
@@ -88,7 +87,7 @@ class Sweeper:
         output: PathLike | None = None,
     ) -> None:
         wanted = kinds_for([kinds] if isinstance(kinds, str) else kinds, settings.backend)
-        self._settings, family = settings, parse_entry(entry)
+        self._kinds, self._settings, family = wanted, settings, parse_entry(entry)
         parameter, entries = _entries(family, over)
         self._entries = {each.values[parameter]: each for each in entries}
         self._headings = Sweep(str(family), parameter, tuple(kind.name for kind in wanted))
@@ -140,7 +139,10 @@ class Sweeper:
             **saved,
             **{kind: tightest(saved.get(kind, new), new) for kind, new in row.results.items()},
         }
-        self._rows[row.value] = replace(row, results={kind: results[kind] for kind in self._headings.kinds})
+        if asked := {kind: results[kind] for kind in self._headings.kinds if kind in results}:
+            self._rows[row.value] = replace(row, results=asked)
+        else:
+            self._refusals[row.value] = next(iter(row.not_applicable.values()))
 
     def _on_progress(self, row: SweepRow) -> None:
         self._take(row)
@@ -151,7 +153,7 @@ class Sweeper:
         open_kinds = {}
         for value in self._entries:
             decided = [kind for kind, result in self._saved_results(value).items() if result.decided]
-            if kinds := tuple(kind_named(kind) for kind in self._headings.kinds if kind not in decided):
+            if kinds := tuple(kind for kind in self._kinds if kind.name not in decided):
                 open_kinds[value] = kinds
         # A row may take about three even shares of what is left, so that a hard one leaves time for the rest.
         return [
@@ -202,11 +204,12 @@ class Sweeper:
 
 def _work_on(question: _Question, task: _Task) -> _Outcome:
     def row_of(results: Mapping[str, Result]) -> SweepRow:
-        row = SweepRow(task.value, H.summary(), results)
+        row = SweepRow(task.value, H.summary(), results, not_applicable)
         if question.on_progress:
             question.on_progress(row)
         return row
 
+    not_applicable: dict[str, str] = {}
     seconds = max(question.ends_at - time.time(), POLL_SECONDS)
     try:
         with suppress(OutOfTime), time_limit(seconds), time_share(task.share), crash_as_death():
@@ -214,7 +217,13 @@ def _work_on(question: _Question, task: _Task) -> _Outcome:
                 H = task.entry.build()
             except InputError as error:
                 return _Outcome(refusal=str(error))
-            results, fault = depths_and_fault(H, task.kinds, Settings(question.backend), row_of)
+            for kind in task.kinds:
+                try:
+                    kind.check_class(H)
+                except InputError as error:
+                    not_applicable[kind.name] = str(error)
+            kinds = [kind for kind in task.kinds if kind.name not in not_applicable]
+            results, fault = depths_and_fault(H, kinds, Settings(question.backend), row_of)
             return _Outcome(row_of(results), fault=fault)
     except EngineDied as death:
         return _Outcome(fault=death)

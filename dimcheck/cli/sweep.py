@@ -40,7 +40,8 @@ def command(
 ) -> int:
     """Tabulate a catalogue family's depths over a range, row by row.
 
-    An undecided depth shows as LOWER..UPPER. A finite table proves nothing about a rate; classify does.
+    An undecided depth shows as LOWER..UPPER, and a kind that does not apply as -. A finite table proves
+    nothing about a rate; classify does.
     """
     if as_csv and as_json:
         raise click.UsageError("choose --csv or --json")

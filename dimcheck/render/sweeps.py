@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from dimcheck.render.plots import Series, save_plot
 from dimcheck.runtime.deadline import why_stopped
@@ -17,10 +17,11 @@ def _headings(sweep: Sweep) -> list[str]:
     return [sweep.parameter, "concepts", "instances", *sweep.kinds]
 
 
-def _cell(result: Result | None) -> str:
+def _cell(result: Result | None, blank: str) -> str:
     if result is None:
-        return ""
-    return str(result.lower) if result.decided else f"{result.lower}..{result.upper}"
+        return blank
+    upper = "" if result.upper is None else result.upper
+    return str(result.lower) if result.decided else f"{result.lower}..{upper}"
 
 
 def sweep_line(sweep: Sweep, row: SweepRow | None, as_csv: bool) -> str:
@@ -28,7 +29,10 @@ def sweep_line(sweep: Sweep, row: SweepRow | None, as_csv: bool) -> str:
     cells = headings = _headings(sweep)
     if row is not None:
         sizes = row.value, row.summary["concepts"], row.summary["instances"]
-        cells = [*map(str, sizes), *(_cell(row.results.get(kind)) for kind in sweep.kinds)]
+        cells = [
+            *map(str, sizes),
+            *(_cell(row.results.get(kind), "" if as_csv else "-") for kind in sweep.kinds),
+        ]
     if as_csv:
         return ",".join(f'"{cell}"' if "," in cell else cell for cell in cells)
     return "  ".join(cell.rjust(max(len(name), _LEAST_WIDTH)) for cell, name in zip(cells, headings))
@@ -38,24 +42,35 @@ def sweep_csv(sweep: Sweep) -> str:
     return "".join(sweep_line(sweep, row, as_csv=True) + "\n" for row in (None, *sweep.rows))
 
 
+def _some(values: Sequence[object]) -> str:
+    return ", ".join(map(str, values[:8])) + ", ..." * (len(values) > 8)
+
+
 def sweep_notes(sweep: Sweep) -> Iterator[str]:
     if sweep.skipped:
-        values = ", ".join(str(value) for value, _ in sweep.skipped[:8]) + ", ..." * (len(sweep.skipped) > 8)
+        values = _some([value for value, _ in sweep.skipped])
         yield f"skipped {sweep.parameter} = {values} ({sweep.skipped[0][1]})"
+    for kind in sweep.kinds:
+        if rows := [row for row in sweep.rows if kind in row.not_applicable]:
+            values = _some([row.value for row in rows])
+            yield f"no {kind} for {sweep.parameter} = {values} ({rows[0].not_applicable[kind]})"
     if sweep.unreached:
         cause = "no result" if sweep.fault else why_stopped()
         yield f"{cause} for {len(sweep.unreached):,} more, from {sweep.parameter} = {sweep.unreached[0]}"
 
 
 def plot_sweep(sweep: Sweep, path: PathLike) -> None:
-    """A line for each kind's lower bound, shaded up to its upper bound."""
+    """A line for each kind's lower bound, shaded up to its upper bound or, with none, above all others."""
     rows = sorted((row for row in sweep.rows if row.value is not None), key=lambda row: row.value or 0)
+    top = 1 + max(
+        (result.upper or result.lower for row in rows for result in row.results.values()), default=0
+    )
     series = []
     for kind in sweep.kinds:
-        lower = [row.results[kind].lower for row in rows]
-        upper = [row.results[kind].upper or 0 for row in rows]
-        band = None if lower == upper else (lower, upper)
-        series.append(Series(kind, [row.value or 0 for row in rows], lower, band))
+        own = {row.value or 0: row.results[kind] for row in rows if kind in row.results}
+        lower = [float(result.lower) for result in own.values()]
+        upper = [float(top if result.upper is None else result.upper) for result in own.values()]
+        series.append(Series(kind, list(own), lower, None if lower == upper else (lower, upper)))
     save_plot(
         path, series, x_label=sweep.parameter, y_label="depth", title=sweep.entry, finished=sweep.decided
     )

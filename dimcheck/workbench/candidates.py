@@ -19,7 +19,7 @@ table meets them all.
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise, permutations, product
+from itertools import combinations, pairwise, permutations, product
 from typing import Any
 
 import numpy as np
@@ -136,14 +136,13 @@ class Candidates:
 
     def _one_of(self, *shape: int) -> Ints:
         self.cnf.add_any(options := self.cnf.variables(*shape))
-        one, other = np.triu_indices(shape[-1], 1)
-        self.cnf.add(-options[..., one], -options[..., other])
+        self.cnf.add_any(-options[..., list(combinations(range(shape[-1]), 2))] if shape[-1] > 1 else options)
         return options
 
     def _descending(self, greater: Ints, lesser: Ints) -> None:
         """Along the last axis, each vector of literals is lexicographically at least its counterpart."""
         tied = self.cnf.variables(*greater.shape)
-        was_tied = np.insert(tied[..., :-1], 0, self._true, axis=-1)
+        was_tied = np.concatenate([np.full_like(tied[..., :1], self._true), tied[..., :-1]], axis=-1)
         self.cnf.add(-was_tied, np.stack([greater, greater, -lesser]), np.stack([-lesser, tied, tied]))
 
     def _compared(self, allowed: Allowed, left: Ints, right: Ints) -> Ints:
@@ -179,7 +178,7 @@ class Candidates:
     def _met_somewhere(self, tests: frozenset[RowTest]) -> int:
         if tests not in self._somewhere:
             self._somewhere[tests] = met = int(self.cnf.variables(1)[0])
-            self.cnf.add_any(np.insert(-self._passes(tests).T, 0, met, axis=1))
+            self.cnf.add(met, *-self._passes(tests))
         return self._somewhere[tests]
 
     def _occurs(self, pattern: frozenset[tuple[int, int]]) -> int:

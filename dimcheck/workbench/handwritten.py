@@ -2,51 +2,30 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Any
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
+from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import InputError, Rejected
 from dimcheck.formats.cell_text import cell_label, tidy
-from dimcheck.model.dimension import Dimension
+from dimcheck.model.constraints import TooLarge
 from dimcheck.model.exact import Label
-from dimcheck.model.fields import field
+from dimcheck.model.fields import Document, field
+from dimcheck.model.pattern import Pattern
 from dimcheck.solvers.choice import TREE_KINDS
-from dimcheck.structures.claim import Claim, check, check_tree
-from dimcheck.structures.witness import Tree, Witness, build_tree, witness_from_json
-from dimcheck.workbench.draft_json import draft_from_json, witness_documents
-from dimcheck.workbench.drafts import Draft
-from dimcheck.workbench.leaves import SettledLeaves, check_no_instance_repeats, describe_path, followers
-from dimcheck.workbench.outline import parse_outline
+from dimcheck.structures.claim import Claim, check
+from dimcheck.structures.witness import ShatteredSet, Tree, Witness, build_tree, tree_kind, witness_from_json
+from dimcheck.workbench.drafts import Draft, draft_from_json, witness_documents
+from dimcheck.workbench.leaves import SettledLeaves, describe_path, followers
+from dimcheck.workbench.written import Written, parse_written
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
-
-Written = str | Mapping[str, Any]
-
-_MARKDOWN_FENCE = re.compile(r"^[ \t]*```\w*[ \t\r]*$", re.MULTILINE)
-# An instance may be named like a set or a list, so a bracket alone does not tell.
-_JSON_START = re.compile(r"""\s*+(?:\[\s*+)?(?:\{\s*+(?:["']|\}?\s*+\Z)|\]\s*+\Z)""")
-
-
-def parse_written(text: Written) -> Draft | Any:
-    """An outline's tree, or else the JSON document."""
-    if not isinstance(text, str):
-        return text
-    text = _MARKDOWN_FENCE.sub("", text.removeprefix("\N{BYTE ORDER MARK}"))
-    if not _JSON_START.match(text):
-        return parse_outline(text)
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"line {error.lineno} of the tree: it is not JSON ({error.msg})") from None
-    except (ValueError, RecursionError):
-        raise InputError("the tree's JSON is nested too deeply, or has a huge number") from None
 
 
 def complete(H: ConceptClass | SymbolicClass, text: Written) -> tuple[Claim, ...]:
@@ -66,13 +45,28 @@ def claims_of(H: ConceptClass | SymbolicClass, parsed: Draft | Any) -> tuple[Cla
         return tuple(_claims(H, parsed))
     claims: list[Claim] = []
     for entry in witness_documents(parsed):
-        if "rows" in entry and "shape" not in entry:  # A shattered set has nothing to fill in.
-            kind, witness = kind_named(field(entry, "kind", str)), witness_from_json(entry)
-            claims.append(Claim.found(kind, witness.depth, witness))
-            check(H, claims[-1:])
-        else:
-            claims += _claims(H, draft_from_json(entry))
+        is_whole = entry.keys() & {"rows", "sets", "shape"} in ({"rows"}, {"sets"})
+        claims += [_as_it_stands(H, entry)] if is_whole else _claims(H, draft_from_json(entry))
     return tuple(claims)
+
+
+def _as_it_stands(H: ConceptClass | SymbolicClass, entry: Document) -> Claim:
+    kind, witness = kind_named(field(entry, "kind", str)), witness_from_json(entry)
+    size = witness.depth
+    if isinstance(kind, Pattern) and kind.has_model and isinstance(witness, ShatteredSet):
+        # A pattern of size d need not have d instances.
+        counts = len(witness.instances), len(witness.concepts)
+
+        def counts_at(size: int) -> tuple[int, int] | None:
+            with suppress(TooLarge):
+                return (m := kind.model(size, room=sum(counts))).instance_count, m.concept_count
+            return None
+
+        stated = [entry["size"]] if type(entry.get("size")) is int and entry["size"] >= 0 else []
+        sizes = chain(stated, [size], takewhile(counts_at, range(1, sum(counts))))
+        size = next((each for each in sizes if counts_at(each) == counts), size)
+    check(H, [claim := Claim.found(kind, size, witness)])
+    return claim
 
 
 def sketches(parsed: Draft | Any) -> list[tuple[str | None, Witness]]:
@@ -82,13 +76,13 @@ def sketches(parsed: Draft | Any) -> list[tuple[str | None, Witness]]:
         return [(parsed.kind.name if parsed.kind else None, tree)]
     return [
         (entry.get("kind"), witness_from_json(entry))
-        if "rows" in entry
+        if "rows" in entry or "sets" in entry
         else sketches(draft_from_json(entry))[0]
         for entry in witness_documents(parsed)
     ]
 
 
-def _tabulated(H: SymbolicClass, draft: Draft, kind: Dimension) -> tuple[ConceptClass, Draft]:
+def _tabulated(H: SymbolicClass, draft: Draft, kind: Trees) -> tuple[ConceptClass, Draft]:
     """The class on the tree's instances, or enough of it; and the tree in the table's names."""
     from dimcheck.model.formulas.space import label_value
     from dimcheck.workbench.solved_leaves import solved_leaves
@@ -110,13 +104,10 @@ def _tabulated(H: SymbolicClass, draft: Draft, kind: Dimension) -> tuple[Concept
     if None in draft.concepts and H.formula.has_finite_range:
         table = H.restrict(instances, timeout=None)
         rows |= zip(table.concepts, table.rows())
-    else:
+    elif None in draft.concepts:
         tree = _regrouped(draft, kind)
-        if None in draft.concepts:
-            sequence = tree.instances if kind.indifferent else _order(draft, tree)
-            tree = replace(tree, concepts=tuple(solved_leaves(H, tree, sequence)))
-        check_tree(H, tree)  # The table below is too small to say why a path fails.
-        rows = {h: [H.label(h, x) for x in instances] for h in tree.concepts}
+        solved = solved_leaves(H, tree, tree.instances if kind.indifferent else _order(draft, tree))
+        rows = {h: [H.label(h, x) for x in instances] for h in solved}
     return ConceptClass(rows, instances, as_labels=True), draft
 
 
@@ -125,59 +116,44 @@ def _claims(source: ConceptClass | SymbolicClass, draft: Draft) -> list[Claim]:
     H, draft = (source, draft) if isinstance(source, ConceptClass) else _tabulated(source, draft, subject)
     subject.check_class(source)
     draft = _in_the_names_of(H, draft)
-    opened = draft.as_tree((1,) * sum(draft.shape))
-    options = followers(H, opened)
-    for leaf, concept in enumerate(draft.concepts):
-        if concept is not None:
-            options[leaf] = [H.row_of[concept]]
-    check_tree(H, replace(opened, concepts=_leaf_names(H, draft, [rows[0] for rows in options])))
-    proved = _claim(H, draft, subject, options)
-    others = [kind_named(name) for name in (*TREE_KINDS, "vc") if name != subject.name]
-    claims = []
-    for kind in others:
-        if kind.name != "vc" or (H is source and H.is_binary):
-            with suppress(Rejected):
-                claims.append(_claim(H, draft, kind, options))
+    options = followers(H, draft.opened)
+    proved, claims = _claim(H, draft, subject, options), []
+    # A table of part of a class does not tell whether the whole is binary.
+    for kind in map(kind_named, (*TREE_KINDS, "vc") if H is source else TREE_KINDS):
+        with suppress(Rejected, InputError):
+            claims += [_claim(H, draft, kind, options)] if kind.name != subject.name else []
     return [*claims, proved]
 
 
-def _subject(draft: Draft) -> Dimension:
-    kind = draft.kind
+def _subject(draft: Draft) -> Trees:
+    """The stated kind, made indifferent if that is asked; or else the kind that the blocks spell."""
+    kind, blocks = draft.kind, draft.blocks
+    usual = [k for k in map(kind_named, TREE_KINDS) if k.indifferent == draft.indifferent]
     if kind is None and draft.order is not None:
-        kind = kind_named("branching")
+        kind = tree_kind(blocks, False, True)
     elif kind is None:
-        spelt = (k for k in map(kind_named, TREE_KINDS) if k.indifferent == draft.indifferent)
-        blocks = draft.blocks
-        kind = next((k for k in spelt if draft.shape_for(k) == blocks), None)
-        kind = kind or kind_named(f"{'indifferent-' * draft.indifferent}shape:{','.join(map(str, blocks))}")
-    elif draft.indifferent and hasattr(kind, "shape") and not kind.indifferent and not kind.has_order:
-        name = f"indifferent-{kind.name}"
-        kind = kind_named(
-            name
-            if name in TREE_KINDS
-            else f"indifferent-shape:{','.join(map(str, draft.shape_for(kind) or kind.shape(1)))}"
-        )
-    if not hasattr(kind, "shape"):
-        raise InputError(f"a witness of {kind.name} is a set of instances, not a tree; use shatter")
-    if (kind.has_order) != (draft.order is not None) or (draft.order and draft.indifferent):
+        kind = next((k for k in usual if draft.shape_for(k) == blocks), None)
+    elif draft.indifferent and not kind.indifferent and not kind.has_order:
+        blocks = draft.shape_for(kind) or kind.shape(1)
+        kind = next((k for k in usual if isinstance(k, type(kind))), None)
+    subject: Trees = kind or kind_named(
+        f"{'indifferent-' * draft.indifferent}shape:{','.join(map(str, blocks))}"
+    )
+    if subject.has_order != (draft.order is not None) or (draft.order and draft.indifferent):
         raise InputError("a branching tree, and no other, has a line such as 'order: x2, x0, x1'")
-    return kind
+    return subject
 
 
-def _claim(H: ConceptClass, draft: Draft, kind: Dimension, options: list[list[int]]) -> Claim:
-    tree = _regrouped(draft, kind)
+def _claim(H: ConceptClass, draft: Draft, kind: Trees, options: list[list[int]]) -> Claim:
+    tree, rows = _regrouped(draft, kind), [rows[0] for rows in options]
     order = _order(draft, tree) if kind.has_order else None
-    if kind.indifferent or order is not None:
+    if kind.indifferent or kind.has_order:
         try:
-            if kind.indifferent:
-                check_no_instance_repeats(tree)
             rows = SettledLeaves(H, tree, order or tree.instances).choose(options)
         except Rejected as error:
             failure = "is not indifferent" if kind.indifferent else "does not keep to its order"
             raise Rejected(f"the tree {failure}: {error}") from None
-    else:
-        rows = [rows[0] for rows in options]
-    concepts = _leaf_names(H, draft, rows)
+    concepts = [given or H.concepts[row] for given, row in zip(draft.concepts, rows)]
     witness = build_tree(H, tree.shape, tree.instances, concepts, indifferent=kind.indifferent, order=order)
     size = next(size for size in range(tree.levels + 1) if kind.shape(size) == tree.shape)
     check(H, [claim := Claim.found(kind, size, witness)])
@@ -195,17 +171,12 @@ def _order(draft: Draft, tree: Tree) -> tuple[str, ...] | None:
     return order
 
 
-def _leaf_names(H: ConceptClass, draft: Draft, rows: list[int]) -> tuple[str, ...]:
-    return tuple(H.concepts[row] if given is None else given for given, row in zip(draft.concepts, rows))
-
-
-def _regrouped(draft: Draft, kind: Dimension) -> Tree:
+def _regrouped(draft: Draft, kind: Trees) -> Tree:
     shape = draft.shape_for(kind)
     if shape is None:
         raise Rejected(f"no {kind.name} tree has {sum(draft.shape)} forks on each path, as this one does")
     if clash := draft.clash(shape):
-        opened = draft.as_tree((1,) * sum(shape))
-        one, other = (f"{draft.asked[fork - 1]} after {describe_path(opened, fork)}" for fork in clash)
+        one, other = (f"{draft.asked[fork - 1]} after {describe_path(draft.opened, fork)}" for fork in clash)
         raise Rejected(f"the tree asks {one} but {other}; {kind.name} needs one instance for both forks")
     return draft.as_tree(shape)
 

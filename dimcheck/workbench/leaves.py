@@ -21,7 +21,16 @@ def describe_path(tree: Tree, vertex: int) -> str:
 
 
 def followers(H: ConceptClass, tree: Tree) -> list[list[int]]:
-    """For each leaf, the rows that follow its path. Raises Rejected at a shortest path that has none."""
+    """For each leaf, the rows that follow its path. Raises Rejected at a shortest path that has none.
+
+    A leaf that names its concept has only that one.
+    """
+    for leaf, concept in enumerate(tree.concepts, len(tree.concepts)):
+        check_time()
+        for vertex in (leaf >> up for up in reversed(range(tree.levels)) if concept):
+            if (label := H.label(concept, x := tree.instance_at(vertex >> 1))) != tree.label_into(vertex):
+                path, actual = describe_path(tree, leaf), "undefined" if label is None else label
+                raise Rejected(f"concept {concept} does not follow the path {path}: at {x} it is {actual}")
     level = [np.arange(len(H))]
     while len(level) < len(tree.concepts):
         above, level = level, []
@@ -36,7 +45,9 @@ def followers(H: ConceptClass, tree: Tree) -> list[list[int]]:
                     known = f"; the labels of {H.instances[column]} are {_some(labels)}"
                     hint = known if labels and label not in labels else ""
                     raise Rejected(f"no concept follows the path {describe_path(tree, vertex)}{hint}")
-    return [rows.tolist() for rows in level]
+            if tree.label_into(2 * fork) == label:
+                raise Rejected(f"both edges of the fork at {describe_path(tree, fork)} carry the same label")
+    return [[H.row_of[h]] if h else rows.tolist() for h, rows in zip(tree.concepts, level)]
 
 
 def _some(things: Sequence[object]) -> str:
@@ -58,10 +69,15 @@ class SettledLeaves:
     def __init__(self, H: ConceptClass, tree: Tree, sequence: Sequence[str]) -> None:
         self._H, self._tree, self._sequence = H, tree, sequence
         self._forks = range(1, len(tree.concepts))
-        turn_of = {instance: turn for turn, instance in enumerate(sequence)}
+        turn_of: dict[str, int] = {}
+        for turn, x in enumerate(sequence):
+            if (first := turn_of.setdefault(x, turn)) != turn:
+                nodes = " and ".join(
+                    _node(tree, fork_positions(tree.shape).index(p, 1)) for p in (first, turn)
+                )
+                raise Rejected(f"{nodes} both ask {x}, and an indifferent tree asks each instance once")
         self._turns = [-1, *(turn_of[tree.instance_at(fork)] for fork in self._forks)]
-        codes = H.cells.columns([H.column_of[instance] for instance in sequence])
-        self._codes = codes
+        self._codes = codes = H.cells.columns([H.column_of[instance] for instance in sequence])
         self._defined = (codes != UNDEFINED).all(axis=1).tolist()
         self._rows: list[bytes] = [row.tobytes() for row in codes]
 
@@ -119,12 +135,3 @@ class SettledLeaves:
             f"sides ({sides}) never agree on all earlier instances: {closest} at {self._sequence[turn]}, "
             f"which {_node(tree, self._turns.index(turn))} asks"
         )
-
-
-def check_no_instance_repeats(tree: Tree) -> None:
-    positions = fork_positions(tree.shape)
-    first_position: dict[str, int] = {}
-    for position, instance in enumerate(tree.instances):
-        if (first := first_position.setdefault(instance, position)) != position:
-            nodes = " and ".join(_node(tree, positions.index(p, 1)) for p in (first, position))
-            raise Rejected(f"{nodes} both ask {instance}, and an indifferent tree asks each instance once")

@@ -14,12 +14,11 @@ import re
 from dataclasses import dataclass, field
 
 from dimcheck.clock import check_time
-from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.shape import MAX_TREE_FORKS_PER_PATH
+from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import InputError
-from dimcheck.model.dimension import Dimension
 from dimcheck.model.exact import Label
-from dimcheck.workbench.drafts import Draft
+from dimcheck.workbench.drafts import Draft, kind_of_tree
 
 _QUOTED = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in "\"'`")
 _BARE = r"""(?![\s"'`#])(?:(?!->)[^\s=,→]|\s++(?![=,→#]|->|$))++"""
@@ -68,7 +67,7 @@ def _label(text: str, quoted: bool) -> Label:
 class _Outline:
     def __init__(self) -> None:
         self.root = _Vertex(1)
-        self.kind: Dimension | None = None
+        self.kind: Trees | None = None
         self.indifferent = False
         self.order: tuple[str, ...] | None = None
         self.shape: tuple[int, ...] = ()
@@ -87,7 +86,7 @@ class _Outline:
             self.order = tuple(text for text, _ in words)
         else:
             try:
-                self.kind = kind_named(",".join(text for text, _ in words))
+                self.kind = kind_of_tree(",".join(text for text, _ in words))
             except InputError as error:
                 raise _error(line, str(error)) from None
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import csv
+import math
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +13,7 @@ from dimcheck.classes.catalogue import Entry, Value
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, InternalFault
 from dimcheck.structures.answers import Answer, Record
-from dimcheck.structures.claim import Claim
+from dimcheck.structures.claim import Claim, Number, value_from_json
 from dimcheck.structures.result import Result
 
 _SIZES = ("concepts", "instances")
@@ -24,6 +26,8 @@ class SweepRow(Record):
     summary: Mapping[str, Any]
     """The class's sizes."""
     results: Mapping[str, Result]
+    not_applicable: Mapping[str, str] = field(default_factory=dict)
+    """The kinds that are not defined for this class, each with the reason."""
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,7 @@ class Sweep(Answer):
                     self.parameter: row.value,
                     "class": dict(row.summary),
                     "results": [result.to_json(with_witness=False) for result in row.results.values()],
+                    **({"not_applicable": dict(row.not_applicable)} if row.not_applicable else {}),
                 }
                 for row in self.rows
             ],
@@ -72,6 +77,7 @@ def sweep_from_json(document: Any) -> Sweep:
                 _number(row[name]),
                 {**row["class"], **{size: int(row["class"][size]) for size in _SIZES}},
                 {result["kind"]: _result(**result) for result in row["results"]},
+                dict(row.get("not_applicable", {})),
             )
             for row in document["rows"]
         )
@@ -94,7 +100,7 @@ def sweep_from_csv(text: str, entry: Entry) -> Sweep:
         rows = []
         for value, concepts, instances, *cells in lines:
             bounds = {kind: cell.split("..") for kind, cell in zip(kinds, cells, strict=True) if cell}
-            results = {kind: _result(kind, ends[0], ends[-1]) for kind, ends in bounds.items()}
+            results = {kind: _result(kind, ends[0], ends[-1] or None) for kind, ends in bounds.items()}
             rows.append(
                 SweepRow(parameter.read(value), dict(zip(_SIZES, map(int, (concepts, instances)))), results)
             )
@@ -112,19 +118,28 @@ def _number(value: Any) -> Value:
 def _result(
     kind: str, lower: Any, upper: Any, upper_basis: str | None = None, obstacle: str | None = None
 ) -> Result:
-    claim = None if upper_basis is None else Claim(kind, "at_most", int(upper), upper_basis)
-    return Result(kind_named(kind).name, int(lower), int(upper), None, claim, obstacle=obstacle)
+    """The kind may be that of a plug-in which is not loaded."""
+    lower, upper = _bound(lower), None if upper is None else _bound(upper)
+    claim = None if upper_basis is None else Claim(kind, "at_most", upper, upper_basis)
+    with suppress(InputError):
+        kind = kind_named(kind).name
+    return Result(kind, lower, upper, None, claim, obstacle=obstacle)
 
 
-def _upper(result: Result) -> int:
-    assert result.upper is not None  # Counting bounds every depth of a table.
-    return result.upper
+def _bound(written: Any) -> Number:
+    number = value_from_json(written.strip()) if isinstance(written, str) else int(written)
+    return int(number) if isinstance(number, str) else number
+
+
+def _upper(result: Result) -> Number:
+    return math.inf if result.upper is None else result.upper
 
 
 def tightest(old: Result, new: Result) -> Result:
-    lower, upper = max(new, old, key=lambda result: result.lower), min(new, old, key=_upper)
-    obstacle = None if lower.lower == upper.upper else new.obstacle
-    return Result(new.kind, lower.lower, upper.upper, lower.witness, upper.upper_claim, obstacle=obstacle)
+    low, high = max(new, old, key=lambda result: result.lower), min(new, old, key=_upper)
+    witness = next((c.witness for c in (low.lower_claim, high.upper_claim) if c and c.witness), None)
+    obstacle = None if low.lower == high.upper else new.obstacle
+    return replace(low, upper=high.upper, upper_claim=high.upper_claim, witness=witness, obstacle=obstacle)
 
 
 def _beside(sweep: Sweep, known: Sweep) -> Iterator[tuple[tuple[Value, str], Result, Result | None, bool]]:
@@ -166,7 +181,7 @@ def joined(old: Sweep, new: Sweep) -> Sweep:
         results = dict(rows[row.value].results) if row.value in rows else {}
         results |= {kind: tightest(results.get(kind, result), result) for kind, result in row.results.items()}
         rows[row.value] = replace(row, results={kind: results[kind] for kind in kinds if kind in results})
-    skipped = dict(old.skipped + new.skipped)
+    skipped = {value: reason for value, reason in old.skipped + new.skipped if value not in rows}
     unreached = [
         value for value in old.unreached + new.unreached if value not in rows and value not in skipped
     ]

@@ -15,7 +15,8 @@ if __name__ == "__main__":
 from dimcheck import ConceptClass
 from dimcheck.errors import InputError, Rejected
 from dimcheck.render.notebook import witness_svg
-from dimcheck.workbench.handwritten import complete, parse_written, sketches
+from dimcheck.workbench.handwritten import complete, sketches
+from dimcheck.workbench.written import parse_written
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 import brute
@@ -30,6 +31,7 @@ TEMPLATES = [
     '{"kind":"branching","shape":[1],"instances":["x0"],"labels":[0,1],"order":["x0"],"concepts":[null,"h0"]}',
     '{"shape":[1],"instances":["x0"],"labels":[0,1],"concepts":["h2","h0"],"indifferent":true,"rows":[[0],[1]]}',
     '{"claims":[{"kind":"ds","witness":{"instances":["x0"],"concepts":["h0","h2"],"rows":[[1],[0]]}}]}',
+    '{"kind":"star","size":1,"instances":["x0"],"concepts":["h0","h2"],"rows":[[1],[0]]}',
 ]
 
 
@@ -43,8 +45,7 @@ def check(data: bytes) -> None:
             witness_svg(witness)
     with suppress(InputError, Rejected):
         for claim in complete(H, text):
-            kind = "branching" if claim.kind.startswith("mistakes") else claim.kind
-            assert claim.value <= brute.depth(ROWS, kind)
+            assert claim.side == "at_least" and claim.value <= brute.depth(ROWS, claim.kind)
 
 
 if __name__ == "__main__":

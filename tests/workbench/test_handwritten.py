@@ -1,10 +1,11 @@
 import json
 import random
+import subprocess
+import sys
 from itertools import product
 
 import brute
 import pytest
-from dimcheck.checker.witnesses import check_witness
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass, Tree
@@ -12,7 +13,8 @@ from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.shape import fork_positions, position_count
 from dimcheck.render.tree_text import witness_text
 from dimcheck.solvers.choice import TREE_KINDS
-from dimcheck.structures.witness import build_set, build_tree
+from dimcheck.structures.claim import check_tree
+from dimcheck.structures.witness import ShatteredSet, build_tree
 from dimcheck.workbench.handwritten import complete
 
 CUBE = ConceptClass(list(product((0, 1), repeat=3)))
@@ -36,7 +38,7 @@ def test_printed_and_json_witnesses_read_back(seed):
             assert dimcheck.verify(H, bare).result().lower == result.lower
 
 
-def fillable(H, kind, tree):
+def fillable(H, tree):
     """Whether any choice of concepts that follow their paths passes the checker."""
     leaves = len(tree.concepts)
     paths = [[(leaves + leaf) >> up for up in range(tree.levels)] for leaf in range(leaves)]
@@ -52,7 +54,7 @@ def fillable(H, kind, tree):
         rows = tuple(tuple(H.label(h, x) for x in tree.sequence) for h in concepts)
         filled = Tree(tree.shape, tree.instances, tree.labels, concepts, tree.indifferent, tree.order, rows)
         try:
-            check_witness(H, kind, filled)
+            check_tree(H, filled)
         except Rejected:
             continue
         if not any(None in row for row in rows):
@@ -76,7 +78,7 @@ def test_leaves_are_found_whenever_any_exist(name):
             verdicts.append(bool(complete(H, {**tree.to_json(), "kind": name, "concepts": None})))
         except Rejected:
             verdicts.append(False)
-        assert verdicts[-1] == fillable(H, kind, tree), seed
+        assert verdicts[-1] == fillable(H, tree), seed
     assert 5 < sum(verdicts) < 75
 
 
@@ -201,7 +203,7 @@ def test_text_is_safe_and_short():
     assert (
         witness_text(build_tree(H, (1,), H.instances, H.concepts)) == "\\x1b[2J = 0 -> h0\n\\x1b[2J = 1 -> h1"
     )
-    lines = witness_text(build_set(CUBE, CUBE.instances, CUBE.concepts), 4).splitlines()
+    lines = witness_text(ShatteredSet(CUBE.instances, CUBE.concepts, tuple(CUBE.rows())), 4).splitlines()
     assert lines == ["concept  x0  x1  x2", "h0       0   0   0", "... and 7 more concepts"]
 
 
@@ -221,6 +223,45 @@ def test_symbolic_classes():
     text = "0.5 = 0\n  3/4 = 0 -> 't=9'\n  3/4 = 1\n0.5 = 1\n  'x=1/4' = 0\n  'x=1/4' = 1"
     witness = complete(H, text)[-1].witness
     assert (witness.instances, witness.concepts[0]) == (("x=1/2", "x=3/4", "x=1/4"), "t=9")
-    check_witness(H, kind_named("littlestone"), witness)
+    check_tree(H, witness)
     with pytest.raises(Rejected, match="no concept follows the path x=1/2=0, x=0=1"):
         complete(H, text.replace("3/4", "0"))
+    with pytest.raises(Rejected, match="t=0 does not follow the path x=1/2=0, x=3/4=0: at x=1/2 it is 1"):
+        complete(H, text.replace("t=9", "t=0"))
+
+
+PAIRS = """import dimcheck
+@dimcheck.dimension("pairs")
+def pairs(m, d):
+    g, h = m.concepts(2)
+    m.require(*[g(x) != h(x) for x in m.instances(2 * d)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("kind", "bound", "value"),
+    [
+        ("star", "at_least", 3),
+        ("fat:1/2", "at_least", 2),
+        ("ds", "at_least", 2),
+        ("pairs", "at_least", 2),
+        ("teaching", "at_most", 2),
+    ],
+)
+def test_a_witness_of_another_form_verifies_as_it_stands(cli, tmp_path, kind, bound, value):
+    (plugin := tmp_path / "pairs.py").write_text(PAIRS)
+    whole = cli("depth", "paley:p=7", "--kind", kind, "--json", "--plugin", plugin).json
+    bare = {"kind": kind, **whole["results"][0]["witness"]}
+    false = {**bare, "concepts": bare["concepts"][:1] * len(bare["concepts"])}
+    for document in (whole, bare, false):
+        (tmp_path / "w.json").write_text(json.dumps(document))
+        run = cli("verify", "paley:p=7", tmp_path / "w.json", "--json", "--plugin", plugin)
+        assert run.status == (document is false)
+        assert document is false or run.json["claims"] == [{"kind": kind, bound: value, "basis": "witness"}]
+
+
+def test_a_certificate_is_verified_without_this_code(tmp_path):
+    dimcheck.certify("cube:n=2", "lcl").save(path := tmp_path / "c.json")
+    code = "import dimcheck, sys; dimcheck.verify('cube:n=2', sys.argv[1]); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True, check=True)
+    assert [name for name in loaded.stdout.split() if "workbench." in name] == ["dimcheck.workbench.written"]

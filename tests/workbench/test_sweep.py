@@ -2,6 +2,7 @@ import csv
 import json
 import threading
 import time
+from fractions import Fraction
 
 import brute
 import pytest
@@ -9,8 +10,12 @@ import pytest
 import dimcheck
 from dimcheck.api import sweeping
 from dimcheck.api.depths import depths_and_fault
+from dimcheck.classes.catalogue import parse_entry
 from dimcheck.errors import OutOfTime
+from dimcheck.render.sweeps import plot_sweep, sweep_csv
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.structures.result import Result
+from dimcheck.workbench import sweep_table
 
 
 @pytest.mark.parametrize("jobs", [1, 3])
@@ -107,3 +112,51 @@ def test_rows_that_time_did_not_reach_are_listed(monkeypatch):
 def test_bad_sweeps_stop_before_any_row(cli, arguments):
     run = cli("sweep", *arguments)
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
+
+
+HALVES = """import dimcheck, fractions
+@dimcheck.game("halves")
+def halves(parts, value):
+    return fractions.Fraction(1 + sum(map(value, parts.values())), 2)
+"""
+
+
+@pytest.mark.parametrize("name", ["s.csv", "s.json"])
+def test_fractions_upper_witnesses_and_a_plug_in_that_changes(cli, tmp_path, name):
+    (plugin := tmp_path / "halves.py").write_text(HALVES)
+    command = ["sweep", "cube", "--over", "n=1..3", "--kind", "teaching", "--csv", "-o", tmp_path / name]
+    own = ["--kind", "halves", "--plugin", plugin, "--plot", tmp_path / "s.svg"]
+    for _ in range(2):
+        run = cli(*command, *own)
+        assert (run.status, run.out.split()[1:]) == (0, ["1,2,1,1,1/2", "2,4,2,2,1", "3,8,3,3,3/2"])
+    if name == "s.json":
+        assert cli(*command).status == 0 and '"3/2"' in (tmp_path / name).read_text()
+    plugin.write_text(HALVES.replace("1 +", "2 +"))
+    run = cli(*command, *own)
+    assert run.status == (2 if name == "s.csv" else 0) and "3/2" not in run.out
+    assert dimcheck.sweep("thresholds", "n=5", "teaching").rows[0].results["teaching"].witness.depth == 2
+
+
+def test_a_kind_that_does_not_apply_to_some_rows(cli, tmp_path):
+    command = ["sweep", "prefixes", "--over", "d=1..2", "--kind", "vc"]
+    for output in ("s.csv", "s.csv", "s.json", "s.json", "s.svg"):
+        run = cli(*command, "--kind", "lcl", "-o", tmp_path / output)
+        assert (run.status, [line.split()[3] for line in run.out.splitlines()]) == (0, ["vc", "1", "-"])
+        assert "no vc for d = 2 (vc is for binary" in run.err
+    assert "vc" in json.loads((tmp_path / "s.json").read_text())["rows"][1]["not_applicable"]
+    assert "skipped d = 2" in cli(*command).err
+    assert cli("sweep", "prefixes", "--over", "d=2..3", "--kind", "vc").status == 2
+
+
+def test_a_depth_without_an_upper_bound(tmp_path):
+    row = sweep_table.SweepRow(
+        1, {"concepts": 2, "instances": 1}, {"star": Result("star", Fraction(1, 2), None)}
+    )
+    sweep = sweep_table.Sweep("cube", "n", ("star",), (row,))
+    assert sweep_csv(sweep).endswith("1,2,1,1/2..\n")
+    from_csv = sweep_table.sweep_from_csv(sweep_csv(sweep), parse_entry("cube"))
+    for read in (from_csv, sweep_table.sweep_from_json(sweep.to_json())):
+        assert read.to_json() == sweep.to_json()
+        assert sweep_table.joined(read, dimcheck.sweep("cube", "n=1", "star")).decided
+    plot_sweep(sweep, tmp_path / "s.svg")
+    assert "plot of 0 exact values" in (tmp_path / "s.svg").read_text()
