@@ -39,12 +39,16 @@ class Clauses:
 
     def add(self, *literals: Ints | int) -> None:
         """One clause for each entry of the arrays, which broadcast against each other."""
-        self.expect(count := np.broadcast(*literals, 0).size)
-        self._append(count, np.stack(np.broadcast_arrays(*literals, np.int32(0)), axis=-1))
+        self.expect(count := math.prod(shape := np.broadcast_shapes(*set(map(np.shape, literals)))))
+        block = np.zeros((*shape, len(literals) + 1), np.int32)
+        for place, literal in enumerate(literals):
+            block[..., place] = literal
+        self._append(count, block)
 
     def add_any(self, options: Ints) -> None:
         """One clause for each line of the last axis."""
-        self._append(math.prod(options.shape[:-1]), np.insert(options, options.shape[-1], 0, axis=-1))
+        ends = np.zeros((*options.shape[:-1], 1), np.int32)
+        self._append(ends.size, np.concatenate([options, ends], axis=-1))
 
     def add_implied(self, premises: Sequence[Ints | int], options: Ints, groups: Ints) -> None:
         """For each g: the premises[..., g] together imply one of the options[..., j] with groups[j] == g."""

@@ -46,6 +46,10 @@ RowTest = tuple[Allowed, int, int]
 """What two rows may have at one instance."""
 
 
+def _as_pairs(pairs: Iterable[tuple[int, int]]) -> Ints:
+    return np.array(list(pairs), int).reshape(-1, 2)
+
+
 class Candidates:
     """Builds, in `cnf`, clauses that hold of tables with the box's required witnesses."""
 
@@ -87,7 +91,8 @@ class Candidates:
         """A solution's concepts, each with the first row that holds it."""
         truth = np.array(solution[: max(self._cell.max(), self._present.max())]) > 0
         rows = list(map(tuple, truth[self._cell - 1].argmax(axis=2).tolist()))
-        return {rows[r]: r for r in np.flatnonzero(truth[self._present - 1])[::-1].tolist()}
+        present = np.flatnonzero(truth[self._present - 1]).tolist()
+        return dict(sorted({rows[r]: r for r in reversed(present)}.items(), key=lambda item: item[1]))
 
     def forbid(self, kind: Any, size: int, witness: Any, table: dict[tuple[int, ...], int]) -> None:
         """Rules out a witness in this table, whose concepts and instances are named by their numbers.
@@ -136,7 +141,7 @@ class Candidates:
 
     def _one_of(self, *shape: int) -> Ints:
         self.cnf.add_any(options := self.cnf.variables(*shape))
-        self.cnf.add_any(-options[..., list(combinations(range(shape[-1]), 2))] if shape[-1] > 1 else options)
+        self.cnf.add_any(-options[..., _as_pairs(combinations(range(shape[-1]), 2))])
         return options
 
     def _descending(self, greater: Ints, lesser: Ints) -> None:
@@ -169,7 +174,7 @@ class Candidates:
             if (allowed, r, s) not in self._passed:
                 missing.setdefault(self._same if allowed == self._different else allowed, set()).add((r, s))
         for allowed, pairs in missing.items():
-            for pair, holds in zip(pairs, self._compared(allowed, *self._cell[np.array(list(pairs)).T])):
+            for pair, holds in zip(pairs, self._compared(allowed, *self._cell[_as_pairs(pairs).T])):
                 self._passed[allowed, *pair] = holds
                 if allowed == self._same:
                     self._passed[self._different, *pair] = -holds
@@ -227,7 +232,7 @@ class Candidates:
         if list(range(len(asks))) in map(list, m.sorted_instances):
             instances += pairwise(range(len(asks)))
         for vectors, pairs in ((cell.reshape(len(rows), -1), concepts), (asks, instances)):
-            self._descending(*vectors[np.array(pairs, int).reshape(-1, 2).T])
+            self._descending(*vectors[_as_pairs(pairs).T])
 
     def _require_order(self, kind: SequencePattern, size: int, asks: Ints, rows: range) -> None:
         """precedes[x, z] orders all instances; those that are not asked can come last."""

@@ -164,6 +164,10 @@ def test_none_is_proved_by_trying_candidates(cli, tmp_path):
     assert run.json["candidates"] >= 3 and not (tmp_path / "no.csv").exists()
 
 
+def test_a_forbidden_witness_with_many_demands_on_one_instance():
+    assert find("branching < littlestone and lcl == 1", 5).status == "none"
+
+
 def test_the_output_file_and_the_json_table_are_the_class(cli, tmp_path):
     run = cli("find", "--instances", 4, "--where", "lcl < branching", "--json", "-o", tmp_path / "H.json")
     assert list(map(list, dimcheck.load(tmp_path / "H.json").rows())) == [
