@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions import OWN
 from dimcheck.errors import InternalFault, Undecided
 from dimcheck.runtime.child import run_in_child
 from dimcheck.runtime.deadline import grace
@@ -234,6 +235,8 @@ class Search:
         cases = [case for case in cases if _cell_variables(case) <= room]
         # Threads share the GIL, so local tasks run side by side only once each is worth a process.
         in_child = self._scheduler is None and min(self._jobs, len(cases)) > 1 and steps > _STEPS_IN_PROCESS
+        # A fresh process cannot import a user's function.
+        in_child = in_child and not any(kind.name in OWN for kind in self._condition.kinds)
         for batch in [cases] if in_child or self._scheduler else [[case] for case in cases]:
             tasks = [_Task(c, self._most_concepts(c), steps, in_child) for c in batch if c in self._open]
             if tasks:

@@ -14,6 +14,7 @@ from dimcheck import find
 from dimcheck.dimensions import OWN
 from dimcheck.model.constraints import Condition
 from dimcheck.model.pattern import Pattern
+from dimcheck.workbench import smallest
 from dimcheck.workbench.conditions import parse_condition
 
 
@@ -147,7 +148,7 @@ def test_what_is_out_of_reach_is_not_settled():
     assert (finding.status, finding.none_up_to, finding.depths) == ("found", 1, {"teaching": 2})
 
 
-def test_a_plug_ins_pattern_and_a_game_of_fractions():
+def test_a_plug_ins_pattern_and_a_game_of_fractions(monkeypatch):
     @dimcheck.dimension("my-star")
     def my_star(m, d):
         xs, centre, others = m.instances(d), m.concept(), m.concepts(d)
@@ -158,7 +159,8 @@ def test_a_plug_ins_pattern_and_a_game_of_fractions():
     def my_half(parts, value):
         return Fraction(1 + sum(map(value, parts.values())), 2)
 
-    assert find("my-star != star", 3).status == "none"
+    monkeypatch.setattr(smallest, "_STEPS_IN_PROCESS", 0)
+    assert find("my-star != star", 3, jobs=2).status == "none"
     assert len(find("my-star-1 == 3 and vc == 1", 8).example) == 5
     assert find("0 < my-half < 1", 2).to_json()["depths"] == {"my-half": "1/2"}
 
