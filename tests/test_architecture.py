@@ -1,4 +1,4 @@
-"""The shape of the package: no circle of imports, a trusted part that stands alone, and no branch on a kind."""
+"""The shape of the package: no circle of imports, trusted code that stands alone, no branch on a kind."""
 
 import ast
 import sys
@@ -85,7 +85,7 @@ def test_trusted_code_imports_only_itself_the_standard_library_and_numpy(file):
 
 def branches_on_kinds(source):
     """The lines that compare something with a kind's name, or test for a class of `dimensions`."""
-    names = {listed.partition(":")[0] for listed in BUILT_IN} - {"uniform", "universal"}
+    names = {"".join(listed.partition(":")[:2]) for listed in BUILT_IN} - {"uniform", "universal"}
     classes = {home.partition(".")[2] for home in BUILT_IN.values()}
     for node in ast.walk(ast.parse(source)):
         is_test = isinstance(node, ast.Call) and ast.unparse(node.func).endswith(("isinstance", "startswith"))
@@ -97,7 +97,7 @@ def branches_on_kinds(source):
 
 
 def test_only_dimensions_and_accelerators_ask_which_kind_they_have():
-    for line in ('kind.name == "vc"', 'name in ("ds", 1)', "isinstance(kind, Star)", 'k.startswith("fat")'):
+    for line in ('kind.name == "vc"', 'name in ("ds", 1)', "isinstance(kind, Star)", 'k.startswith("fat:")'):
         assert list(branches_on_kinds(line)) == [1]
     free = ("dimensions", "accelerators", "formats")  # For a reader, a "graph" is a sort of file.
     files = [file for file in PACKAGE.rglob("*.py") if not set(free) & set(file.relative_to(PACKAGE).parts)]

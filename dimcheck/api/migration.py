@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from dimcheck.checker.envelope import VERSION
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import Rejected
@@ -17,7 +16,7 @@ from dimcheck.model.exact import Label, exact_value, is_long_decimal
 from dimcheck.runtime.progress import report
 from dimcheck.solvers.choice import decide
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.certificate import Certificate
+from dimcheck.structures.certificate import VERSION, Certificate
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.witness import Row, ShatteredSet, Tree, Witness
 from dimcheck.tables.cells import SparseCells

@@ -64,7 +64,7 @@ def _own_definition(H: Any, kind: Any, claims: Sequence[Claim]) -> Iterator[str]
     if not isinstance(kind, OwnPattern):
         yield f"{' '.join(str(inspect.getdoc(Game)).split())} The rule is in a file `game*.py`."
         if kind.is_monotone:
-            yield "The checker relies on the author's word, in that file, that the rule is monotone and bounded."
+            yield "The checker takes the author's word, in that file, that the rule is monotone and bounded."
         return
     yield _OWN_PATTERN
     for size in sizes_used(H, kind, claims):

@@ -6,8 +6,6 @@ from ..dimensions import kind_named
 from ..errors import Rejected
 from ..model.fields import Document, field, malformed
 
-FORMAT, VERSION = "dimcheck-certificate", 2
-
 
 class Statement(NamedTuple):
     """The dimension `kind` is "at_least" or "at_most" `value`, by the proof rule of this name."""

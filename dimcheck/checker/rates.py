@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 from ..dimensions import kind_named
 from ..dimensions.rates import RATE_KINDS as _BOTH
-from ..dimensions.relations import UNBOUNDED_IN_CUBES as _BY_CUBES
-from ..dimensions.relations import UNBOUNDED_IN_THRESHOLDS as _BY_THRESHOLDS
+from ..dimensions.rates import UNBOUNDED_IN_CUBES as _BY_CUBES
+from ..dimensions.rates import UNBOUNDED_IN_THRESHOLDS as _BY_THRESHOLDS
 from ..errors import InputError, Rejected
 from ..model.fields import field, malformed
 from ..model.formulas.formula_class import FormulaClass

@@ -8,6 +8,18 @@ from ..model.table import Table
 RATES = ("constant", "log", "linear")
 RATE_KINDS = ("uniform", "universal")
 
+# The kinds that have a tree of every depth in a class that contains thresholds, or cubes of every size.
+UNBOUNDED_IN_THRESHOLDS = ("littlestone", "branching", "indifferent-littlestone")
+UNBOUNDED_IN_CUBES = (*UNBOUNDED_IN_THRESHOLDS, "lcl", "vc", "lcll", "indifferent-lcll")
+BOUNDS_ORDINARY_TREES = ("littlestone",)
+
+
+def unbounded_with(kind: Any) -> str:
+    """A kind that has no bound only if this one is as large as can be."""
+    if not hasattr(kind, "blocks"):
+        return str(kind.name)
+    return "lcl" if max(kind.blocks) > 1 else "littlestone"
+
 
 class Rate(Dimension):
     """A learner is given the whole sequence of instances, and predicts their labels one by one. A rate says

@@ -12,8 +12,6 @@ _PAPER = "arXiv:2605.30479"
 _CUBES = "a Natarajan cube is a pseudo-cube, which holds an LCL tree and a graph-shattered set"
 _LARGEST_BOUND = 64
 
-UNBOUNDED_IN_THRESHOLDS = ("littlestone", "branching", "indifferent-littlestone")
-UNBOUNDED_IN_CUBES = (*UNBOUNDED_IN_THRESHOLDS, "lcl", "vc", "lcll", "indifferent-lcll")
 _ORDERED = ("indifferent-littlestone", "indifferent-lcll", "indifferent-shape", "branching", "mistakes")
 _WITH_BLOCKS = ("lcl", "vc", "lcll", "shape", "indifferent-lcll", "indifferent-shape")
 _ALIKE_IF_BINARY = ("vc", "lcl", "natarajan", "graph", "ds")

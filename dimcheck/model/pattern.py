@@ -20,10 +20,6 @@ class Pattern(Dimension):
         """Declares the unknowns and their conditions, for a size of 1 or more."""
         raise NotImplementedError
 
-    @property
-    def has_model(self) -> bool:
-        return type(self).state is not Pattern.state
-
     def model(self, size: int, is_binary: bool = False, room: int = MAX_UNKNOWNS) -> Model:
         if size > MAX_UNKNOWNS:
             raise TooLarge(f"a witness of size {size:,} is over the size limit")

@@ -98,7 +98,7 @@ class Kernel:
             self._lock.release()
 
     def __call__(self, *buffers: NDArray[Any], is_brief: bool = False) -> int:
-        """Runs the kernel on a thread, which is halted at the deadline or by Ctrl-C. A brief run needs none."""
+        """Runs the kernel. Unless that is brief, it gets a thread, which the deadline or Ctrl-C halts."""
         outcome: list[int | Exception] = []
         done, native = threading.Event(), self._native if self.is_compiled else None
 

@@ -70,7 +70,8 @@ def _settle_part(H: Table, kind: Any, size: int, part: Document, prove: bool) ->
     def formulas(limit: int, **options: Any) -> Iterator[Clauses]:
         """The whole problem, then those that ask for less, as far as they fit."""
         problems.clear()
-        for relaxation in ({}, *getattr(kind, "relaxations", ())):
+        relaxations: list[Document] = [{}, *getattr(kind, "relaxations", ())]
+        for relaxation in relaxations:
             cnf, asked = Clauses(limit), part | options | relaxation
             try:
                 problems.append(_Problem(asked, cnf, kind.clauses(cnf, H, size, asked)))

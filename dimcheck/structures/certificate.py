@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from dataclasses import field as attribute
 from typing import Any
 
-from dimcheck.checker.envelope import FORMAT, VERSION
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MAX_CERTIFICATE_BYTES
@@ -18,6 +17,7 @@ from dimcheck.structures.answers import Record
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.result import Result
 
+FORMAT, VERSION = "dimcheck-certificate", 2
 _MAX_CLAIMS = 5000
 _MAX_PARSED_BYTES = 2**30
 _PARSED_BYTES = {b"[": 96, b"{": 192, b'"': 24, b",": 40}

@@ -11,8 +11,8 @@ from typing import Any
 
 from dimcheck.checker.rates import RULES
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.dimensions.rates import unbounded_with
 from dimcheck.dimensions.shape import position_count
-from dimcheck.dimensions.shapes import Shaped
 from dimcheck.errors import InputError, Undecided
 from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import grace, time_left, time_share
@@ -60,7 +60,7 @@ class SymbolicLedger(Ledger):
             self._turns[kind.name] = seconds * TURN_GROWTH if time_left() else seconds
 
     def _could_settle(self, kind: Dimension, attempt: Attempt) -> bool:
-        name = _unbounded_with(kind)
+        name = unbounded_with(kind)
         if any(name in RULES[evidence["rule"]].infinite for evidence in self._prover.proved):
             return False
         return name in RULES[attempt.rule].infinite and self.result(kind).upper in (None, kind.largest)
@@ -70,7 +70,7 @@ class SymbolicLedger(Ledger):
         kind: Any = goal.kind
         is_bounded = kind.largest < math.inf
         for evidence in self._prover.proved:
-            if _unbounded_with(kind) not in RULES[evidence["rule"]].infinite:
+            if unbounded_with(kind) not in RULES[evidence["rule"]].infinite:
                 continue
             self.claims += [claim for claim in claims_from(evidence) if claim.kind == kind.name]
             if not is_bounded and self.result(kind).upper is not None:
@@ -84,10 +84,3 @@ class SymbolicLedger(Ledger):
                     self._record(Claim.found(kind, depth, Embedding(self._class, hint, shape).tree(kind)))
             if not is_bounded:
                 return
-
-
-def _unbounded_with(kind: Any) -> str:
-    """A kind with no bound on its depth only if this one's is as large as can be."""
-    if not isinstance(kind, Shaped):
-        return str(kind.name)
-    return "lcl" if max(kind.blocks) > 1 else "littlestone"

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from dimcheck.checker.rates import RULES, Evidence
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.dimensions.rates import RATE_KINDS
+from dimcheck.dimensions.rates import BOUNDS_ORDINARY_TREES, RATE_KINDS
 from dimcheck.errors import InternalFault
 from dimcheck.runtime.deadline import time_left, why_stopped
 from dimcheck.structures.certificate import Certificate
@@ -64,7 +64,7 @@ def _rate(prover: Prover, setting: str) -> Rate:
 def _ordinary_tree(proved: Sequence[Evidence], yes: str, no: str) -> tuple[bool | None, str]:
     """Whether there is an infinite tree, by the rules that say so and those that deny it; and which does."""
     affirming = [evidence["rule"] for evidence in proved if evidence["rule"] in yes]
-    denying = [e["rule"] for e in proved if e["rule"] in no or e.get("kind") == "littlestone"]
+    denying = [e["rule"] for e in proved if e["rule"] in no or e.get("kind") in BOUNDS_ORDINARY_TREES]
     if affirming and denying:
         raise InternalFault(f"the rules {affirming[0]} and {denying[0]} contradict each other")
     return (bool(affirming), f"rule {(affirming or denying)[0]}") if affirming or denying else (None, "")

@@ -97,7 +97,7 @@ def is_plain(kind: Pattern, size: int) -> bool:
 @lru_cache(256)
 def depth_count(kind: Any, instances: int, labels: int) -> Any:
     """No class of this size has so great a depth. It is infinite if nothing within reach tells."""
-    if not isinstance(kind, Pattern) or not (kind.has_model or PseudoCubes.serves(kind)):
+    if not isinstance(kind, Pattern) or not ("z3" in kind.rules or PseudoCubes.serves(kind)):
         raise NoBoxes
     cube = outline_of(labels**instances, instances, labels)
     most = min(kind.counting_bound(cube), kind.largest)

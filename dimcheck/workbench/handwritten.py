@@ -53,7 +53,7 @@ def claims_of(H: ConceptClass | SymbolicClass, parsed: Draft | Any) -> tuple[Cla
 def _as_it_stands(H: ConceptClass | SymbolicClass, entry: Document) -> Claim:
     kind, witness = kind_named(field(entry, "kind", str)), witness_from_json(entry)
     size = witness.depth
-    if isinstance(kind, Pattern) and kind.has_model and isinstance(witness, ShatteredSet):
+    if isinstance(kind, Pattern) and "z3" in kind.rules and isinstance(witness, ShatteredSet):
         # A pattern of size d need not have d instances.
         counts = len(witness.instances), len(witness.concepts)
 

@@ -102,7 +102,8 @@ def _in_a_folder(tmp_path, monkeypatch):
 def fails_with(referee, name, change):
     file = Path("b", name)
     before = file.read_text()
-    assert (after := change(before)) != before
+    after = change(before)
+    assert after != before
     file.write_text(after)
     run = referee("b")
     file.write_text(before)

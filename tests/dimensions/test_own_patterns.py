@@ -190,11 +190,10 @@ def test_a_changed_definition_is_refused(cli, bound):
 
 def test_a_saved_sweep_is_not_reused_for_a_changed_definition(cli):
     command = "sweep", "singletons", "--over", "n=4", "--plugin", "star.py", "--kind", "my-star", "--json"
-    for name in ("s.csv", "s.json"):
-        Path("star.py").write_text(STAR)
-        cli(*command, "-o", name)
-        Path("star.py").write_text(STAR.replace("i == j", "i <= j"))
-        assert cli(*command, "-o", name).json == cli(*command).json
+    before, _ = (cli(*command, "-o", name).json for name in ("s.csv", "s.json"))
+    Path("star.py").write_text(STAR.replace("i == j", "i <= j"))
+    assert cli(*command, "-o", "s.json").json == cli(*command).json != before
+    assert "disagrees" in cli(*command, "-o", "s.csv").err
 
 
 @pytest.mark.parametrize(
