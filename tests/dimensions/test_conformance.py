@@ -16,7 +16,7 @@ import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass
 from dimcheck.checker.rules import RULES, check_claims
 from dimcheck.dimensions import BUILT_IN, kind_named, relations
-from dimcheck.dimensions.rates import RATE_KINDS, RATES
+from dimcheck.dimensions.rates import RATE_KINDS, RATES, UNBOUNDED_IN_CUBES, UNBOUNDED_IN_THRESHOLDS
 from dimcheck.solvers.choice import _SOLVERS
 
 
@@ -177,8 +177,8 @@ def test_each_relation_holds_and_is_sometimes_exact(relation, monkeypatch):
 @pytest.mark.parametrize(
     ("entries", "names"),
     [
-        (("thresholds:n=3", "thresholds:n=15"), relations.UNBOUNDED_IN_THRESHOLDS),
-        (("cube:n=2", "cube:n=7"), relations.UNBOUNDED_IN_CUBES),
+        (("thresholds:n=3", "thresholds:n=15"), UNBOUNDED_IN_THRESHOLDS),
+        (("cube:n=2", "cube:n=7"), UNBOUNDED_IN_CUBES),
     ],
 )
 def test_what_is_called_unbounded_in_a_family_grows_with_it(entries, names):
