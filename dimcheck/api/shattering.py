@@ -14,7 +14,7 @@ from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.solvers.accelerators.shattering import size_with, witness_on
 from dimcheck.structures.answers import Answer
-from dimcheck.structures.claim import Claim, check
+from dimcheck.structures.claim import check
 from dimcheck.structures.witness import Witness
 
 
@@ -73,7 +73,7 @@ def shatter(
         if isinstance(answer, str):
             return Shattering(kind.name, names, None, answer)
         try:
-            check(source, [Claim.found(kind, size, answer)])
+            check(source, [answer])
         except Rejected as error:
             raise InternalFault(f"a {kind.name} witness failed its check: {error}") from None
-    return Shattering(kind.name, names, answer, None)
+    return Shattering(kind.name, names, answer.witness, None)

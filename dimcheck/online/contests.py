@@ -22,7 +22,7 @@ from dimcheck.online.adversaries import (
 )
 from dimcheck.online.files import read_process, read_sequence
 from dimcheck.online.match import Stage
-from dimcheck.online.plans import given_plan, strongest_plan
+from dimcheck.online.plans import given_plan, strongest_plan, tree_plan
 from dimcheck.online.processes import Independent, Markov, Process
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.witness import Tree
@@ -139,9 +139,9 @@ def repeating(
     if tree is None and isinstance(H, ConceptClass):
         return Contest.on(H, RepeatingAdversary(*disputed_instance(H), rounds or DEFAULT_ROUNDS, coin, seed))
     if tree is None and not isinstance(H, ConceptClass):
-        from dimcheck.trichotomy.unroll import unrolled_tree
+        from dimcheck.trichotomy.unroll import first_fork
 
-        tree = unrolled_tree(H, 1)
+        tree = first_fork(H)
     if tree is None or not tree.shape:
         raise InputError("this adversary needs an instance with two labels, and none was found")
     instance, labels = tree.instance_at(1), (tree.label_into(2), tree.label_into(3))
@@ -175,6 +175,9 @@ def descending(
     from dimcheck.trichotomy.unroll import unrolled
 
     rounds = rounds or DEFAULT_SYMBOLIC_ROUNDS
-    pattern = unrolled(H, rounds)
+    if isinstance(pattern := unrolled(H, rounds), Tree):
+        table, note = _table_for(H, pattern, list(pattern.sequence), seconds)
+        plan = tree_plan(pattern, "a tree that z3 found")
+        return Contest.on(table, TreeAdversary(plan, rounds, forcing, seed), note)
     adversary = PatternAdversary(H, pattern, rounds, forcing, seed)
     return Contest(adversary, *pattern_stages(H, pattern, adversary.sequence, seconds))

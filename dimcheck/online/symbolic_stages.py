@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache
+from itertools import product
 
 import numpy as np
 
@@ -22,31 +22,31 @@ from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.progress import report
 from dimcheck.tables.cells import DenseCells
 from dimcheck.tables.labels import in_order
-from dimcheck.trichotomy.unroll import Unrolled
+from dimcheck.trichotomy.embedding import Embedding
 
 BLOCK = 8
 _MOST_RESTRICTED_INSTANCES = 31
 
 
-def symbolic_plan(H: SymbolicClass, pattern: Unrolled) -> Plan:
-    concept = lru_cache(1)(pattern.concept)
-    origin = "a tree that z3 found" if pattern.rule is None else f"the pattern of rule {pattern.rule}"
-    if not pattern.sequence:
-        pattern = replace(pattern, sequence=(H.instance_space.name(H.instance_space.some_point()),))
+def symbolic_plan(H: SymbolicClass, pattern: Embedding) -> Plan:
+    concept, sequence = lru_cache(1)(pattern.concept), []
+    for position in range(pattern.size):
+        check_time()
+        sequence.append(pattern.instance(position))
     return Plan(
-        pattern.sequence,
-        pattern.forks,
-        pattern.turn,
-        pattern.labels,
-        lambda path, position: H.label(concept(tuple(path)), pattern.sequence[position]),
-        origin,
+        tuple(sequence),
+        pattern.levels,
+        pattern.position,
+        lambda path: pattern.labels,
+        lambda path, position: H.label(concept(tuple(path)), sequence[position]),
+        f"the pattern of rule {pattern.rule}",
     )
 
 
 class PatternAdversary(TreeAdversary):
     """Ends each match by evaluating the formula: one concept must give every label that was revealed."""
 
-    def __init__(self, H: SymbolicClass, pattern: Unrolled, rounds: int, forcing: bool, seed: int) -> None:
+    def __init__(self, H: SymbolicClass, pattern: Embedding, rounds: int, forcing: bool, seed: int) -> None:
         super().__init__(symbolic_plan(H, pattern), rounds, forcing, seed)
         self._H, self._concept = H, pattern.concept
 
@@ -74,7 +74,7 @@ def leaves_table(H: SymbolicClass, concepts: Sequence[str], instances: Sequence[
 
 
 def pattern_stages(
-    H: SymbolicClass, pattern: Unrolled, sequence: Sequence[str], seconds: float
+    H: SymbolicClass, pattern: Embedding, sequence: Sequence[str], seconds: float
 ) -> tuple[list[Stage], str]:
     """The tables that learners are told, and a note if they hold less than the whole class.
 
@@ -82,18 +82,17 @@ def pattern_stages(
     afresh on each block loses nothing, and each block is a small cube.
     """
     instances = list(dict.fromkeys(sequence))
-    is_cube = pattern.rule is not None and pattern.rule not in "FG"
-    if is_cube and len(sequence) > BLOCK:
+    if pattern.is_cube and len(sequence) > BLOCK:
         blocks = [tuple(sequence[start : start + BLOCK]) for start in range(0, len(sequence), BLOCK)]
-        stages = [Stage(_cube(block, pattern.labels(())), block) for block in blocks]
+        stages = [Stage(_cube(block, pattern.labels), block) for block in blocks]
         return stages, f"; learners start afresh on each cube of {BLOCK} instances"
     if (table := whole_table(H, instances, seconds)) is not None:
         return [Stage(table, tuple(sequence))], ""
-    if pattern.rule is None or is_cube:
-        paths = [[leaf >> up & 1 for up in range(pattern.forks)] for leaf in range(1 << pattern.forks)]
-        table = leaves_table(H, [pattern.concept(path) for path in paths], instances)
+    if pattern.is_cube:
+        paths = (path[::-1] for path in product((0, 1), repeat=pattern.levels))
+        table = leaves_table(H, list(map(pattern.concept, paths)), instances)
     else:
-        table = _thresholds(instances, pattern.labels(()))
+        table = _thresholds(instances, pattern.labels)
     return [Stage(table, tuple(sequence))], "; learners are told only its concepts"
 
 

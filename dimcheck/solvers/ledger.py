@@ -162,8 +162,8 @@ class Ledger:
             check_time()
             if self.settings.backend == "auto":
                 known_trees = [claim.witness for claim in self.claims if isinstance(claim.witness, Tree)]
-                if tree := borrowed_witness(self.H, kind, int(self.result(kind).lower), known_trees):
-                    self._record(Claim.found(kind, tree.levels, tree))
+                if claim := borrowed_witness(self.H, kind, int(self.result(kind).lower), known_trees):
+                    self._record(claim)
                 if implied_bound(self.H, kind, littlestone := kind_named("littlestone"), 0) is not None:
                     with time_share(0.5):
                         self._climb(Goal(littlestone))

@@ -22,7 +22,7 @@ from dimcheck.errors import InputError
 from dimcheck.model.dimension import Dimension
 from dimcheck.model.fields import Document, field
 from dimcheck.runtime.progress import report
-from dimcheck.structures.witness import Tree, Witness, tree_kind, witness_from_json
+from dimcheck.structures.witness import Tree, Witness, witness_from_json
 
 Number: TypeAlias = int | Any
 """An int or, for some games, a Fraction."""
@@ -137,5 +137,6 @@ def check(H: Any, claims: Iterable[Claim]) -> None:
 
 def check_tree(H: Any, tree: Tree) -> None:
     """Checks a tree as what its shape, indifference and order make it."""
-    kind = tree_kind(tree.shape, tree.indifferent, tree.order is not None)
+    blocks = f"shape:{','.join(map(str, tree.shape))}" if max(tree.shape, default=1) > 1 else "littlestone"
+    kind = kind_named("indifferent-" * tree.indifferent + blocks if tree.order is None else "branching")
     check(H, [Claim.found(kind, len(tree.shape), tree)])

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from types import NoneType
 from typing import Any
 
-from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.shape import MAX_TREE_FORKS_PER_PATH, Shape, fork_positions, position_count
 from dimcheck.model.fields import Document, field, items, malformed
 from dimcheck.model.table import Label
@@ -136,23 +134,3 @@ def tree_from_json(document: Document) -> Tree:
     if indifferent or order is not None:
         rows = _nested(document, "rows", leaves, len(instances if order is None else order), *_LABEL_TYPES)
     return Tree(shape, instances, labels, concepts, indifferent, order, rows)
-
-
-def tree_kind(shape: Shape, indifferent: bool, has_order: bool) -> Any:
-    """The dimension of which such a tree is a witness, of size len(shape)."""
-    blocks = f"shape:{','.join(map(str, shape))}" if max(shape, default=1) > 1 else "littlestone"
-    return kind_named("branching" if has_order else "indifferent-" * indifferent + blocks)
-
-
-def build_tree(
-    H: Any,
-    shape: Shape,
-    instances: Sequence[str],
-    concepts: Sequence[str],
-    *,
-    indifferent: bool = False,
-    order: Sequence[str] | None = None,
-) -> Tree:
-    """The tree with these instances and leaves, its labels read off the class. It is not yet checked."""
-    kind = tree_kind(shape, indifferent, order is not None)
-    return tree_from_json(kind.witness(H, len(shape), instances, concepts, order))

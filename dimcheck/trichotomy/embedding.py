@@ -13,7 +13,7 @@ from dimcheck.model.exact import Label
 from dimcheck.model.formulas.formula import OPERATIONS, Formula, Value
 from dimcheck.model.formulas.hints import Hint
 from dimcheck.model.formulas.space import Space
-from dimcheck.structures.witness import Tree, build_tree
+from dimcheck.structures.claim import Claim
 
 Path = Sequence[int]
 """The bits taken so far, from the root down."""
@@ -36,9 +36,10 @@ class Embedding:
 
     def __init__(self, H: SymbolicClass, hint: Hint, shape: Shape) -> None:
         self._H, self._hint, self.shape = H, hint, shape
-        self.size, self._levels = position_count(shape), sum(shape)
+        self.rule, self.is_cube = hint.pattern.rule, is_cube(hint)
+        self.size, self.levels = position_count(shape), sum(shape)
         first, second = (H.label_for(label({})) for label in hint.labels)
-        self.labels: tuple[Label, Label] = (first, second) if is_cube(hint) else (second, first)
+        self.labels: tuple[Label, Label] = (first, second) if self.is_cube else (second, first)
 
     def position(self, path: Path) -> int:
         """The position that is asked after a path."""
@@ -51,18 +52,19 @@ class Embedding:
 
     def instance(self, position: int) -> str:
         arguments: dict[str, Value]
-        if is_cube(self._hint):
+        if self.is_cube:
             arguments = {"i": position, "d": self.size, "k": self.size - 1, "p": self._stem()}
         else:
-            height = self._levels + 1 - (position + 1).bit_length()
-            left = ((2 * position + 3) << (height - 1)) - (1 << self._levels)  # The leaves left of the cut.
+            height = self.levels + 1 - (position + 1).bit_length()
+            left = ((2 * position + 3) << (height - 1)) - (1 << self.levels)  # The leaves left of the cut.
             arguments = {"i": left - 1, **self._fraction("s", 2 * left)}
         return _image(self._H.instance_space, self._hint.instance, arguments)
 
     def concept(self, path: Path) -> str:
-        """The concept at the end of a whole path."""
+        """The concept at the end of a path. A short path is continued with zeros."""
+        path = [*path, *[0] * (self.levels - len(path))]
         arguments: dict[str, Value]
-        if is_cube(self._hint):
+        if self.is_cube:
             bits = ["0"] * self.size
             for level, bit in enumerate(path):
                 bits[self.position(path[:level])] = str(int(bit))
@@ -73,18 +75,17 @@ class Embedding:
 
     def _stem(self) -> str:
         """In an LCLL tree, the path to a node that is a cube of the size needed."""
-        stem: str = OPERATIONS["zeros"](self.size * (self.size - 1) // 2 * (self._hint.pattern.rule in "JK"))
+        stem: str = OPERATIONS["zeros"](self.size * (self.size - 1) // 2 * (self.rule in "JK"))
         return stem
 
     def _fraction(self, name: str, numerator: int) -> dict[str, Value]:
-        return {name: Fraction(numerator, 2 << self._levels), "p": numerator, "q": 2 << self._levels}
+        return {name: Fraction(numerator, 2 << self.levels), "p": numerator, "q": 2 << self.levels}
 
-    def tree(self, kind: Trees) -> Tree:
-        """The whole tree, as a witness of this kind. It is not yet checked."""
+    def claim(self, kind: Trees, depth: int) -> Claim:
+        """The whole tree, for a kind that has its shape at this depth. It is not yet checked."""
         instances = [self.instance(position) for position in range(self.size)]
-        concepts = [self.concept(path) for path in product((0, 1), repeat=self._levels)]
-        order = instances if kind.has_order else None
-        return build_tree(self._H, self.shape, instances, concepts, indifferent=kind.indifferent, order=order)
+        concepts = [self.concept(path) for path in product((0, 1), repeat=self.levels)]
+        return Claim.found(kind, depth, kind.witness(self._H, depth, instances, concepts, instances))
 
 
 def _image(space: Space, formulas: Mapping[str, Formula], arguments: Mapping[str, Value]) -> str:

@@ -81,6 +81,6 @@ class SymbolicLedger(Ledger):
             hint, shape = self._class.hint(evidence["hint"]), kind.shape(depth)
             if 2 ** sum(shape) * position_count(shape) <= _MOST_SAMPLE_CELLS:
                 with suppress(Undecided), grace(0.2):
-                    self._record(Claim.found(kind, depth, Embedding(self._class, hint, shape).tree(kind)))
+                    self._record(Embedding(self._class, hint, shape).claim(kind, depth))
             if not is_bounded:
                 return

@@ -19,28 +19,20 @@ from dimcheck.model.fields import Document, field
 from dimcheck.model.pattern import Pattern
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.structures.claim import Claim, check
-from dimcheck.structures.witness import ShatteredSet, Tree, Witness, build_tree, tree_kind, witness_from_json
+from dimcheck.structures.witness import ShatteredSet, Tree, Witness, witness_from_json
 from dimcheck.workbench.drafts import Draft, draft_from_json, witness_documents
 from dimcheck.workbench.leaves import SettledLeaves, describe_path, followers
-from dimcheck.workbench.written import Written, parse_written
 
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
 
 
-def complete(H: ConceptClass | SymbolicClass, text: Written) -> tuple[Claim, ...]:
+def claims_of(H: ConceptClass | SymbolicClass, parsed: Draft | Any) -> tuple[Claim, ...]:
     """The lower bounds that a hand-written tree proves, each with a full witness.
 
     The last claim is of the kind that the tree states or, if it states none, that its blocks spell. The
     others are what it proves besides. Raises Rejected if the last one fails, and InputError for bad text.
-
-    >>> [str(claim) for claim in complete(ConceptClass([[0], [1], [2]]), "kind: lcl\\nx0 = 0\\nx0 = 2")][-2:]
-    ['indifferent-lcll >= 1', 'lcl >= 1']
     """
-    return claims_of(H, parse_written(text))
-
-
-def claims_of(H: ConceptClass | SymbolicClass, parsed: Draft | Any) -> tuple[Claim, ...]:
     if isinstance(parsed, Draft):
         return tuple(_claims(H, parsed))
     claims: list[Claim] = []
@@ -130,7 +122,7 @@ def _subject(draft: Draft) -> Trees:
     kind, blocks = draft.kind, draft.blocks
     usual = [k for k in map(kind_named, TREE_KINDS) if k.indifferent == draft.indifferent]
     if kind is None and draft.order is not None:
-        kind = tree_kind(blocks, False, True)
+        kind = kind_named("branching")
     elif kind is None:
         kind = next((k for k in usual if draft.shape_for(k) == blocks), None)
     elif draft.indifferent and not kind.indifferent and not kind.has_order:
@@ -154,9 +146,8 @@ def _claim(H: ConceptClass, draft: Draft, kind: Trees, options: list[list[int]])
             failure = "is not indifferent" if kind.indifferent else "does not keep to its order"
             raise Rejected(f"the tree {failure}: {error}") from None
     concepts = [given or H.concepts[row] for given, row in zip(draft.concepts, rows)]
-    witness = build_tree(H, tree.shape, tree.instances, concepts, indifferent=kind.indifferent, order=order)
     size = next(size for size in range(tree.levels + 1) if kind.shape(size) == tree.shape)
-    check(H, [claim := Claim.found(kind, size, witness)])
+    check(H, [claim := Claim.found(kind, size, kind.witness(H, size, tree.instances, concepts, order))])
     return claim
 
 

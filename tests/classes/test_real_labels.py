@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import pytest
+from building import complete
 
 import dimcheck
 from dimcheck import Rejected, SymbolicClass
 from dimcheck.render.tree_text import witness_text
-from dimcheck.workbench.handwritten import complete
 
 INSTANCES = Path(__file__).parents[2] / "instances"
 AFFINE = SymbolicClass({"x": "real"}, {"a": "real", "b": "real"}, "a*x + b")

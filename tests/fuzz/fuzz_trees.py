@@ -15,7 +15,7 @@ if __name__ == "__main__":
 from dimcheck import ConceptClass
 from dimcheck.errors import InputError, Rejected
 from dimcheck.render.notebook import witness_svg
-from dimcheck.workbench.handwritten import complete, sketches
+from dimcheck.workbench.handwritten import claims_of, sketches
 from dimcheck.workbench.written import parse_written
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -44,7 +44,7 @@ def check(data: bytes) -> None:
         for _, witness in sketches(parse_written(text)):
             witness_svg(witness)
     with suppress(InputError, Rejected):
-        for claim in complete(H, text):
+        for claim in claims_of(H, parse_written(text)):
             assert claim.side == "at_least" and claim.value <= brute.depth(ROWS, claim.kind)
 
 

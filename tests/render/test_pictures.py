@@ -5,6 +5,7 @@ from itertools import combinations, product
 from xml.etree import ElementTree
 
 import pytest
+from building import build_tree
 from matplotlib.image import imread
 
 import dimcheck
@@ -12,7 +13,7 @@ from dimcheck import ConceptClass, InputError
 from dimcheck.render import plots
 from dimcheck.render.placement import lay_out
 from dimcheck.render.plots import check_plot
-from dimcheck.structures.witness import ShatteredSet, build_tree
+from dimcheck.structures.witness import ShatteredSet
 
 AWKWARD = ConceptClass(
     dict(zip(['"h"', "\\N", "100%", "&amp;"], product(["<a>", "$\\x$"], ["it's", "--"]))),

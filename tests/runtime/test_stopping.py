@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import psutil
 import pytest
+from building import build_tree
 
 import dimcheck
 from dimcheck.clock import check_time
@@ -21,7 +22,6 @@ from dimcheck.runtime.files import atomic_writer
 from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators import trees
 from dimcheck.structures.claim import Claim
-from dimcheck.structures.witness import build_tree
 
 HARD = "paley:p=307"
 HARD_DEPTH_RANGE = range(6, 9)

@@ -9,7 +9,7 @@ import pytest
 import dimcheck
 from dimcheck.dimensions import kind_named
 from dimcheck.solvers.accelerators import tasks, trees
-from dimcheck.solvers.accelerators.bisection import greedy_tree
+from dimcheck.solvers.accelerators.bisection import greedy_witness
 from dimcheck.solvers.accelerators.borrowing import borrowed_witness
 from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
 from dimcheck.solvers.accelerators.kernels import basics
@@ -21,7 +21,7 @@ from dimcheck.solvers.accelerators.subtable import (
 )
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.claim import Claim, check
+from dimcheck.structures.claim import check
 from dimcheck.tables.cells import SparseCells
 
 KINDS = (*TREE_KINDS, "branching", "shape:2,1", "shape:1,3", "indifferent-shape:2,1")
@@ -211,9 +211,9 @@ def test_the_greedy_sequence_gives_true_witnesses():
     for seed in range(300):
         rows = brute.random_rows(seed, most_concepts=20)
         H, kind = dimcheck.ConceptClass(rows), kind_named(f"mistakes:{1 + seed % 5}")
-        if tree := greedy_tree(H, kind.largest, 1):
-            check(H, [Claim.found(kind, tree.levels, tree)])
-    assert greedy_tree(dimcheck.load("thresholds:n=255"), 255, 8).depth == 8
+        if claim := greedy_witness(H, kind, 1):
+            check(H, [claim])
+    assert greedy_witness(dimcheck.load("thresholds:n=255"), kind_named("branching"), 8).value == 8
 
 
 def test_minority_counts_agree_with_the_definition():
@@ -229,7 +229,7 @@ def test_other_kinds_lend_true_witnesses(name):
     for seed in range(100):
         H = dimcheck.ConceptClass(brute.random_rows(seed, most_concepts=20))
         for result in dimcheck.depths(H).values():
-            if tree := borrowed_witness(H, kind_named(name), 1, [result.witness]):
-                check(H, [Claim.found(kind_named(name), tree.levels, tree)])
+            if claim := borrowed_witness(H, kind_named(name), 1, [result.witness]):
+                check(H, [claim])
                 lent += 1
     assert lent > 40

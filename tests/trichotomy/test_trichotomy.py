@@ -12,9 +12,12 @@ import dimcheck
 from dimcheck import InputError, InternalFault, Rejected, SymbolicClass, Undecided
 from dimcheck.checker.hints import check_hint
 from dimcheck.checker.rates import RULES, check_rule
+from dimcheck.online.plans import tree_plan
+from dimcheck.online.symbolic_stages import symbolic_plan
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.structures.witness import Tree
 from dimcheck.trichotomy.prover import Prover, attempts
-from dimcheck.trichotomy.unroll import unrolled, unrolled_tree
+from dimcheck.trichotomy.unroll import first_fork, unrolled
 
 INSTANCES = Path(__file__).parents[2] / "instances"
 CONSTANT, LOG, LINEAR = ("constant", "constant"), ("log", "log"), ("linear", "linear")
@@ -302,19 +305,28 @@ def test_an_altered_certificate_is_rejected(name, kind, old, new, tmp_path):
 )
 def test_unrolling_forces_a_mistake_at_every_fork(name, forks):
     H = example(name)
-    tree, plan = unrolled_tree(H, 7), unrolled(H, 7)
-    assert (tree.levels, plan.forks) == (forks, forks)
-    assert max(len(tree.sequence), len(plan.sequence)) <= 7
-    for path in product((0, 1), repeat=forks):
-        row = [H.label(plan.concept(path), x) for x in plan.sequence]
+    found = unrolled(H, 7)
+    is_tree = isinstance(found, Tree)
+    plan = tree_plan(found, "") if is_tree else symbolic_plan(H, found)
+    assert plan.forks == forks and len(plan.sequence) <= 7 and first_fork(H).shape == (1,)
+    for leaf, path in enumerate(product((0, 1), repeat=forks)):
+        row = [H.label(found.concepts[leaf] if is_tree else found.concept(path), x) for x in plan.sequence]
         for level in range(forks):
             turn, labels = plan.turn(path[:level]), plan.labels(path[:level])
             assert row[turn] == labels[path[level]] != labels[1 - path[level]]
-            assert row[:turn] == [H.label(plan.concept(path[:level]), x) for x in plan.sequence[:turn]]
+            since = plan.turn(path[: level - 1]) + 1 if level else 0
+            assert row[since:turn] == [plan.settled(path[:level], at) for at in range(since, turn)]
+
+
+def test_a_class_without_a_fork_can_still_be_played():
+    H = SymbolicClass({"x": "real"}, {"a": "real"}, "x + 0 * a > 0")
+    assert dimcheck.play(H, "halving", "forcing", rounds=3).mistakes == 0
+    with pytest.raises(InputError, match="two labels"):
+        dimcheck.play(H, "halving", "coin")
 
 
 def test_a_long_cube_is_unrolled_without_its_leaves():
     H, path = example("example-3-3"), random.Random(0).choices((0, 1), k=200)
-    plan = unrolled(H, 200)
-    assert RULES[plan.rule].rate == "linear"
-    assert H.labels_at([plan.concept(path)] * 200, plan.sequence) == path
+    cube = unrolled(H, 200)
+    assert RULES[cube.rule].rate == "linear"
+    assert H.labels_at([cube.concept(path)] * 200, list(map(cube.instance, range(200)))) == path

@@ -6,6 +6,7 @@ from itertools import product
 
 import brute
 import pytest
+from building import build_tree, complete
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass, Tree
@@ -14,8 +15,7 @@ from dimcheck.dimensions.shape import fork_positions, position_count
 from dimcheck.render.tree_text import witness_text
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.structures.claim import check_tree
-from dimcheck.structures.witness import ShatteredSet, build_tree
-from dimcheck.workbench.handwritten import complete
+from dimcheck.structures.witness import ShatteredSet
 
 CUBE = ConceptClass(list(product((0, 1), repeat=3)))
 EDGE_ORDER = ConceptClass([[1, 0, 1], [1, 1, 0], [0, 0, 1], [0, 1, 1]])

@@ -9,8 +9,9 @@ import numpy as np
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
+from dimcheck.dimensions.trees import Trees
+from dimcheck.structures.claim import Claim
 from dimcheck.structures.trie import Trie
-from dimcheck.structures.witness import Tree, build_tree
 from dimcheck.tables.cells import UNDEFINED, Ints
 
 _MOST_LABELS = 16
@@ -72,13 +73,14 @@ def greedy_sequence(H: ConceptClass, rounds: int) -> list[int]:
     return [columns[position] for position in sorted({trie.positions[fork] for fork in forks})]
 
 
-def greedy_tree(H: ConceptClass, rounds: int, least_depth: int) -> Tree | None:
-    """The `branching` witness in the greedy sequence, if it is deep enough."""
-    columns = greedy_sequence(H, rounds)
+def greedy_witness(H: ConceptClass, kind: Trees, least_depth: int) -> Claim | None:
+    """The ordered tree in the greedy sequence, if it is deep enough."""
+    columns = greedy_sequence(H, int(min(kind.largest, len(H.instances))))
     if not columns or (trie := Trie.of(H, columns)).rank < least_depth:
         return None
     forks, leaves = trie.forcing_tree()
     names, turns = [H.instances[column] for column in columns], [trie.positions[fork] for fork in forks]
     concepts = [H.concepts[trie.rows[leaf]] for leaf in leaves]
     order = [names[turn] for turn in sorted(set(turns))]
-    return build_tree(H, (1,) * trie.rank, [names[turn] for turn in turns], concepts, order=order)
+    asked = [names[turn] for turn in turns]
+    return Claim.found(kind, trie.rank, kind.witness(H, trie.rank, asked, concepts, order))

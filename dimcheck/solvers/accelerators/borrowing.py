@@ -9,7 +9,8 @@ from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.relations import implied_bound
 from dimcheck.dimensions.trees import Trees
 from dimcheck.model.dimension import Dimension
-from dimcheck.structures.witness import Tree, build_tree
+from dimcheck.structures.claim import Claim
+from dimcheck.structures.witness import Tree
 
 
 def easier_questions(H: Any, kind: Any, depth: int) -> Iterator[tuple[Dimension, int]]:
@@ -20,7 +21,7 @@ def easier_questions(H: Any, kind: Any, depth: int) -> Iterator[tuple[Dimension,
             yield other, max(enough) + 1
 
 
-def borrowed_witness(H: Any, kind: Dimension, depth: int, trees: Iterable[Tree]) -> Tree | None:
+def borrowed_witness(H: Any, kind: Dimension, depth: int, trees: Iterable[Tree]) -> Claim | None:
     """A witness deeper than `depth`, made of another kind's tree by opening its blocks.
 
     Any tree gives a Littlestone tree, and one whose instances form a single sequence a `branching` witness.
@@ -38,5 +39,4 @@ def borrowed_witness(H: Any, kind: Dimension, depth: int, trees: Iterable[Tree])
     if tree is None or tree.levels <= depth:
         return None
     asked = [tree.instance_at(fork) for fork in range(1, len(tree.concepts))]
-    order = tree.sequence if kind.has_order else None
-    return build_tree(H, (1,) * tree.levels, asked, tree.concepts, order=order)
+    return Claim.found(kind, tree.levels, kind.witness(H, tree.levels, asked, tree.concepts, tree.sequence))

@@ -10,25 +10,20 @@ import numpy as np
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import Shape, position_count
-from dimcheck.structures.witness import Tree, build_tree
 from dimcheck.tables.cells import UNDEFINED, DenseCells
 
 _Path = tuple[tuple[int, int], ...]
 """The position and the code at each fork on the way to a vertex."""
 
 
-def tree_on(H: ConceptClass, columns: Sequence[int], shape: Shape, indifferent: bool) -> Tree | str:
-    """The tree whose positions ask these columns, not yet checked, or else a sentence on what is missing."""
+def leaves_on(H: ConceptClass, columns: Sequence[int], shape: Shape, indifferent: bool) -> list[str] | str:
+    """The leaves of a tree whose positions ask these columns, or else a sentence on what is missing."""
     search = _Search(H, columns, shape, indifferent)
-    leaves = search.below(search.usable, 0, 0, 0, ())
-    if leaves is None:
-        return (
-            search.describe(*search.dead_end)
-            if search.dead_end
-            else "no concept is defined on all of the instances"
-        )
-    instances = [H.instances[column] for column in columns]
-    return build_tree(H, shape, instances, [H.concepts[h] for h in leaves], indifferent=indifferent)
+    if leaves := search.below(search.usable, 0, 0, 0, ()):
+        return [H.concepts[h] for h in leaves]
+    if search.dead_end:
+        return search.describe(*search.dead_end)
+    return "no concept is defined on all of the instances"
 
 
 class _Search:

@@ -35,6 +35,7 @@ _TWO_LABELS = Natarajan("natarajan")  # Its cubes are pseudo-cubes.
 
 
 def decide(H: ConceptClass, kind: Pattern, size: int, settings: Settings) -> Claim:
+    """Unless the class is binary, a witness lists its instances in the table's order."""
     if H.is_binary and all(_sides(kind, labels) is not None for labels in set(H.labels) if len(labels) > 1):
         claim = _decide_block(H, kind, size, settings)
         if not isinstance(tree := claim.witness, Tree):
@@ -82,7 +83,7 @@ def _as_class(derived: DerivedTable, size: int) -> ConceptClass | None:
 
 def _cube_from(H: ConceptClass, kind: Pattern, derived: DerivedTable, tree: Any) -> Claim:
     rows, columns, bits = np.array(tree.concepts, np.int64), [], []
-    for pair in derived.pairs[np.array(tree.instances, np.int64)].tolist():
+    for pair in derived.pairs[sorted(map(int, tree.instances))].tolist():
         high = derived.sides[max(pair)]
         columns.append(high.column)
         bits.append(high.split[H.cells.at(rows, high.column)] == high.part)
@@ -138,7 +139,7 @@ def _decide_by_peeling(H: ConceptClass, kind: Pattern, size: int, settings: Sett
         done = next(search for search in turns if not search.step())
     if done.found is None:
         return refutation(kind, size, settings, "peeling", table, cases=packed(done.cases))
-    columns = table.columns[[*done.found.chosen, done.found.candidates[0]]].tolist()
+    columns = table.columns[sorted([*done.found.chosen, done.found.candidates[0]])].tolist()
     rows = table.rows[done.found.rows[done.found.cells[0] > 0]]
     rows = rows[np.unique(H.cells.at(rows[:, None], columns), axis=0, return_index=True)[1]]
     return Claim.found(kind, size, _witness(H, kind, columns, rows))

@@ -82,10 +82,10 @@ def _first_look(H: ConceptClass, kind: Trees, depth: int, settings: Settings) ->
         problem = schedule_problem(table.cells.codes, kind, depth)
         dives, fuel = _restarts(problem, 0), _DIVE_FUEL + _descent_fuel(problem)
         if kind.has_order and fuel > 2 * _DIVE_FUEL:
-            from dimcheck.solvers.accelerators.bisection import greedy_tree
+            from dimcheck.solvers.accelerators.bisection import greedy_witness
 
-            if tree := greedy_tree(H, int(min(kind.largest, len(H.instances))), depth):
-                return Claim.found(kind, tree.levels, tree)
+            if claim := greedy_witness(H, kind, depth):
+                return claim
     else:
         if H not in _layouts:
             with whole_time():
