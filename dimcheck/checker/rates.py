@@ -35,6 +35,8 @@ class Rule(NamedTuple):
     infinite: tuple[str, ...] = ()
     """The kinds that have a tree of every depth."""
     rests_on: str = "z3"
+    subject: tuple[str, ...] = ()
+    """If it bounds no rate, the kinds that it is cited for."""
 
 
 # Each node of the trees in J and K is a cube, and there are nodes of every size.
@@ -49,7 +51,7 @@ RULES = {
     "H": Rule("at_least", "linear", ("uniform",), _BY_CUBES),
     "I": Rule("at_least", "linear", _BOTH, _BY_CUBES),
     "J": Rule("at_least", "linear", _BOTH, _BY_CUBES),
-    "K": Rule("at_least", "linear", (), _BY_CUBES),
+    "K": Rule("at_least", "linear", (), _BY_CUBES, subject=("lcll",)),
 }
 # A rule names the operations that it admits, so that a new one in the language is refused until it is argued.
 _POLYNOMIAL = frozenset({"constant", "variable", "+", "-", "*", "<", "<=", "=", "not", "and", "or", "ite"})

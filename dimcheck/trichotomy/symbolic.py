@@ -76,6 +76,6 @@ def _claims(proved: Sequence[Evidence]) -> tuple[Claim, ...]:
         claim
         for evidence in sorted(proved, key=lambda evidence: evidence["rule"] != "K")
         for claim in claims_from(evidence)
-        if claim.kind in RATE_KINDS or (evidence["rule"], claim.kind) == ("K", "lcll")
+        if claim.kind in (*RATE_KINDS, *RULES[evidence["rule"]].subject)
     ]
     return tuple(claims or [Claim(setting, "at_most", "linear", "counting") for setting in RATE_KINDS])
