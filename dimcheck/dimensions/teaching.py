@@ -55,5 +55,17 @@ class Teaching(Dimension):
             at_most(cnf, own, size)
         return lambda truth: {
             "concepts": [H.concepts[row] for row in rows],
-            "sets": [[H.instances[x] for x in np.flatnonzero(own).tolist()] for own in truth[chosen]],
+            "sets": [_trimmed(H, row, np.flatnonzero(own)) for row, own in zip(rows, truth[chosen])],
         }
+
+
+def _trimmed(H: Table, row: int, columns: Any) -> list[str]:
+    """A teaching set without the instances that it can spare. The checker does not rely on this."""
+    differs = np.delete(H.codes[:, columns] != H.codes[row, columns], row, axis=0)
+    counts, kept = differs.sum(axis=1), []
+    for column, excluded in zip(columns.tolist(), differs.T):
+        if (counts[excluded] == 1).any():
+            kept.append(H.instances[column])
+        else:
+            counts -= excluded
+    return kept

@@ -146,6 +146,7 @@ class Ledger:
                 can_descend = goal.threshold is None and (self.result(kind).upper or 0) > depth
                 with time_share(1 - _DESCENT_SHARE * can_descend), crash_as_death():
                     self._ask(kind, depth)
+            self._illustrate(goal)
             return
         except OutOfTime:
             pass
@@ -155,6 +156,13 @@ class Ledger:
             self._obstacles[kind.name], self.death = str(error), error
         if goal.threshold is None:
             self._descend(kind)
+
+    def _illustrate(self, goal: Goal) -> None:
+        """Where counting gave the upper bound that a witness would prove, a user still wants to see one."""
+        kind, known = goal.kind, self.result(goal.kind)
+        if goal.threshold is None and kind.witness_side == "at_most" and known.decided and not known.witness:
+            with suppress(Undecided), time_share(0.5, _FIRST_LOOK_SECONDS), crash_as_death():
+                self._ask(kind, int(known.lower) + 1)
 
     def _descend(self, kind: Dimension) -> None:
         """Narrows the bounds of a kind that is stuck: from other kinds, and from above, which is easy."""
