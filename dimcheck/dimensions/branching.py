@@ -8,7 +8,8 @@ class Branching(OrderedTrees):
     sequence may have any order. It is the most mistakes that a sequence known in advance can force.
     """
 
-    has_order, source, example = True, "arXiv:2605.30479", ("thresholds:n=7", "branching", 3)
+    source = "Hanneke, Raman, Shaeiri and Subedi, NeurIPS 2024, arXiv:2411.01634"
+    has_order, example = True, ("thresholds:n=7", "branching", 3)
 
     def shape(self, size: int) -> Shape:
         return (1,) * size

@@ -8,7 +8,8 @@ from .trees import Trees
 class Lcl(Trees):
     """The level-constrained Littlestone (LCL) dimension is the largest block of a tree with one node."""
 
-    source, example = "arXiv:2605.30479", ("intervals:n=7", "lcl", 2)
+    source = "Hanneke, Raman, Shaeiri and Subedi, NeurIPS 2024, arXiv:2411.01634"
+    example = ("intervals:n=7", "lcl", 2)
 
     def shape(self, size: int) -> Shape:
         return (size,) if size else ()
