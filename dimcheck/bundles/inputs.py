@@ -111,7 +111,7 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
     if not isinstance(kind, OwnPattern):
         file = f"game{number}.py"
         options = f"choose={kind.choose.__name__}, total={bool(kind.needs_total)}"
-        source = f"{_source(kind)}\n\nRULE, OPTIONS = {kind.function.__name__}, dict({options})\n"
+        source = f"{rule_source(kind)}\n\nRULE, OPTIONS = {kind.function.__name__}, dict({options})\n"
         if kind.is_monotone:
             bounds = [str(kind.most(max(concepts, 2), [])) for concepts in range(len(H) + 1)]
             source += "# The author says that the rule is monotone, and n concepts worth at most BOUNDS[n].\n"
@@ -130,7 +130,7 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
     return Input({file: json.dumps(records) + "\n"}, (own, "dimensions.recorded import Recorded"), code)
 
 
-def _source(kind: Any) -> str:
+def rule_source(kind: Any) -> str:
     """The function without its decorators, after whatever it uses of its module."""
     parts: dict[str, str] = {}
 

@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from dimcheck.bundles.inputs import is_listed_by_ones, sizes_used
+from dimcheck.bundles.inputs import is_listed_by_ones, rule_source, sizes_used
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import OWN, kind_named
 from dimcheck.dimensions.own_patterns import OwnPattern
@@ -27,6 +27,10 @@ meet all the conditions. A comparison with an undefined cell is false.
 
 The checker shows that the conditions can, or cannot, be met at the sizes below. That this bounds the value
 rests on the definition: a witness of any larger size must contain one of a size that is refuted."""
+_OWN_GAME = """A version space is a set of concepts, and an instance splits it into `parts`: one for each
+label that those concepts give the instance. The `value` of a version space is the {best} result of the rule
+below, over the instances that split it in two parts or more. A result of None does not count, and the value
+is 0 if there is no result. The dimension is the value of the whole class. The rule, as `game*.py` has it:"""
 _OTHER_CHECKERS = """Each `.cnf` file is a formula that `check.py` builds from the class, in DIMACS form.
 The `.lrat` file of the same name proves that it cannot be satisfied, which any checker of LRAT proofs can
 confirm. One comes with Lean."""
@@ -62,7 +66,8 @@ def _own_definition(H: Any, kind: Any, claims: Sequence[Claim]) -> Iterator[str]
     if words := inspect.getdoc(kind.function):
         yield from ("In its author's words:", _quoted(words))
     if not isinstance(kind, OwnPattern):
-        yield f"{' '.join(str(inspect.getdoc(Game)).split())} The rule is in a file `game*.py`."
+        yield _OWN_GAME.format(best="least" if kind.choose is min else "highest")
+        yield _quoted(rule_source(kind))
         if kind.is_monotone:
             yield "The checker takes the author's word, in that file, that the rule is monotone and bounded."
         return

@@ -237,3 +237,14 @@ def test_nothing_is_written_for_a_false_claim_or_over_other_files(cli):
     for output in ("b", ".", "own.py", "no/such/folder"):
         assert cli("bundle", "intervals:n=6", "c.json", "-o", output).status == 2
     assert Path("b/README.md").read_text() == "My own notes."
+
+
+@pytest.mark.parametrize(("choose", "word"), [("min", "least"), ("max", "highest")])
+def test_a_referee_reads_a_games_rule_and_which_instance_counts(cli, tmp_path, monkeypatch, choose, word):
+    monkeypatch.chdir(tmp_path)
+    rule = "def rule(parts, value):\n    return 1 + max(map(value, parts.values()))\n"
+    (tmp_path / "g.py").write_text(f"import dimcheck\n@dimcheck.game('g', choose={choose})\n{rule}")
+    cli("certify", "thresholds:n=3", "--plugin", "g.py", "--kind", "g", "-o", "g.json")
+    cli("bundle", "thresholds:n=3", "g.json", "--plugin", "g.py", "-o", "folder")
+    text = (tmp_path / "folder" / "README.md").read_text()
+    assert f"the {word} result" in text and "return 1 + max(map(value, parts.values()))" in text
