@@ -50,8 +50,8 @@ def assert_depth(
     __tracebackhide__ = True
     from numbers import Rational
 
-    from dimcheck.api.sources import as_class, ledger_for
-    from dimcheck.dimensions import kind_named
+    from dimcheck.api.sources import as_class, ledger_for, needs_numbers
+    from dimcheck.dimensions import OWN, kind_named
     from dimcheck.errors import InputError
     from dimcheck.runtime.deadline import time_limit
     from dimcheck.solvers.ledger import Goal
@@ -71,7 +71,7 @@ def assert_depth(
     asked = kind_named(kind)
     goals = [Goal(asked, at_least), Goal(asked, at_most, must_pass=True)]
     with time_limit(timeout):
-        ledger = ledger_for(as_class(H), Settings(backend))
+        ledger = ledger_for(as_class(H, needs_numbers([asked])), Settings(backend))
         for goal in [goal for goal in goals if goal.threshold is not None] or [Goal(asked)]:
             ledger.pursue([goal])
             result = ledger.result(asked)
@@ -97,10 +97,13 @@ def assert_depth(
         lines += [witness_text(witness)] if witness else []
     else:
         basis = f", by {basis_text(result.upper_claim)}" if result.upper_claim else ""
-        lines = [f"{expected}, but it is at most {result.upper}{basis}"]
+        witness = result.upper_claim and result.upper_claim.witness
+        lines = [f"{expected}, but it is at most {result.upper}{basis}" + ":" * bool(witness)]
+        lines += [witness_text(witness)] if witness else []
     chosen = backend != "auto"
     options = f"--kind {asked.name}" + f" --backend {backend}" * chosen
-    replay = _replay(H, "depth", options, f", {asked.name!r}" + f", backend={backend!r}" * chosen)
+    call = f", {asked.name!r}" + f", backend={backend!r}" * chosen
+    replay = _replay(H, "depth", options + " --plugin FILE.py" * (asked.name in OWN), call)
     raise AssertionError("\n".join([*lines, class_line(ledger.H.summary()), replay]))
 
 

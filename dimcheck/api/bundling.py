@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from dimcheck.api.certificates import Evidence, as_certificate, verify
+from dimcheck.api.certificates import Evidence, as_certificate, is_about_numbers, read_document, verify
 from dimcheck.api.migration import in_current_format, is_retired
 from dimcheck.api.sources import Source, as_class
 from dimcheck.bundles.folder import check_and_prune, draft_of, write_check
@@ -50,7 +50,8 @@ def bundle(
     ['star >= 2', 'star <= 2']
     """
     with time_limit(timeout), draft_of(os.fspath(output)) as folder:
-        source = as_class(H)
+        certificate = read_document(certificate)
+        source = as_class(H, is_about_numbers(certificate))
         proof = _chosen(source, in_current_format(source, as_certificate(source, certificate)), kind)
         if proof.class_hash != source.digest or any(map(is_retired, proof.claims)):
             proof = verify(source, proof, timeout=None)

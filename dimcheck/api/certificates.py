@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from dimcheck.api.certificate_file import CertificateFile, checked, reading_hint
 from dimcheck.api.migration import in_current_format
-from dimcheck.api.sources import Source, as_class, ledger_for
+from dimcheck.api.sources import Source, as_class, ledger_for, needs_numbers
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.rates import RATE_KINDS
@@ -67,7 +67,7 @@ def certify(
     goal = Goal(subject, at_least) if at_most is None else Goal(subject, at_most, must_pass=True)
     settings = Settings(backend, True, jobs, scheduler, check)
     with time_limit(timeout):
-        concepts = as_class(H)
+        concepts = as_class(H, needs_numbers([subject]))
         file = CertificateFile(concepts, output, H) if isinstance(output, str | os.PathLike) else output
         earlier = () if resume is None else _resumed(concepts, resume)
         saved = [] if file is None else _saved_claims(file, earlier, goal, settings)
@@ -174,7 +174,8 @@ def verify(
     _check_depths(exactly, at_least, at_most)
     subject = kind_named(kind).name if kind else None
     with time_limit(timeout):
-        concepts = as_class(H)
+        certificate = read_document(certificate)
+        concepts = as_class(H, is_about_numbers(certificate))
         verified = in_current_format(concepts, as_certificate(concepts, certificate))
         if verified.class_hash != concepts.digest:
             raise Rejected(f"the certificate belongs to another class{reading_hint(concepts, verified)}")
@@ -202,11 +203,26 @@ def _check_depths(*depths: Number | None) -> None:
         raise InputError("a depth is a whole number or a Fraction, 0 or more")
 
 
+def read_document(evidence: Evidence) -> Any:
+    """A file's JSON or outline. Anything else is read already."""
+    if isinstance(evidence, str | os.PathLike):
+        return parse_written(read_evidence(evidence))
+    return dict(evidence) if isinstance(evidence, Mapping) else evidence
+
+
+def is_about_numbers(document: Any) -> bool:
+    """Whether a claim's kind needs numbers. What is malformed or unknown is left for the check to report."""
+    with suppress(InputError, LookupError, TypeError):
+        is_read = isinstance(document, Certificate)
+        return needs_numbers(document.kinds if is_read else {claim["kind"] for claim in document["claims"]})
+    return False
+
+
 def as_certificate(H: ConceptClass | SymbolicClass, evidence: Evidence) -> Certificate:
     if isinstance(evidence, Certificate):
         # Through JSON, so that one made by hand has the form that the checker relies on.
         return Certificate.from_json(evidence.to_json())
-    parsed = parse_written(dict(evidence) if isinstance(evidence, Mapping) else read_evidence(evidence))
+    parsed = read_document(evidence)
     if isinstance(parsed, Mapping) and "class_hash" in parsed:
         return Certificate.from_json(parsed)
     from dimcheck.workbench.handwritten import claims_of

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from dimcheck.api.sources import Source, as_class, ledger_for
+from dimcheck.api.sources import Source, as_class, ledger_for, needs_numbers
 from dimcheck.errors import InternalFault
 from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
@@ -32,7 +32,8 @@ def depths(
     """Bounds on several depths, by kind. The kinds share the time, and each other's bounds."""
     wanted = kinds_for([kinds] if isinstance(kinds, str) else kinds, backend)
     with time_limit(timeout):
-        results, fault = depths_and_fault(as_class(H), wanted, Settings(backend, False, jobs, scheduler))
+        source = as_class(H, needs_numbers(wanted))
+        results, fault = depths_and_fault(source, wanted, Settings(backend, False, jobs, scheduler))
     return unless_faulty(results, fault)
 
 

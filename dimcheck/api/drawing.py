@@ -82,7 +82,8 @@ def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Wi
 
 
 def _chosen(witnesses: list[tuple[str | None, Witness | None]], kind: str | None) -> Witness:
-    wanted = None if kind is None else kind_named(kind).name
+    # A certificate's own kinds are drawn without the plug-in that defines them.
+    wanted = kind if kind is None or kind in dict(witnesses) else kind_named(kind).name
     for name, witness in reversed(witnesses):
         if witness is not None and (wanted is None or name in (wanted, None)):
             return witness

@@ -10,7 +10,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
-from dimcheck.api.sources import Source, as_class
+from dimcheck.api.sources import Source, as_class, needs_numbers
 from dimcheck.checker.clausal import ENCODING
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
@@ -50,7 +50,7 @@ def export(
     if not isinstance(depth, Integral) or not 0 <= depth <= deepest:
         raise InputError(f"the depth must be a whole number from 0 to {deepest}, not {depth!r}")
     with time_limit(timeout):
-        source = as_class(H)
+        source = as_class(H, needs_numbers([kind]))
         kind.check_class(source)
         _only_size(source, kind, int(depth))
         if ending == ".smt2":

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import dis
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from runpy import run_path
+from types import FunctionType
 from typing import Any, TypeVar
 
 from dimcheck.dimensions import BUILT_IN, OWN
@@ -36,11 +39,12 @@ def _registered(kind: D) -> D:
 
 
 def dimension(
-    name: str, *, monotone: bool = False
+    name: str, *, monotone: bool = False, total: bool = False
 ) -> Callable[[Callable[[Builder, int], object]], OwnPattern]:
     """Makes `function(m, d)` a kind, whose value is the largest d at which its requirements can be met.
 
-    `monotone` is your word that a witness of any size contains one of the size before.
+    `monotone` is your word that a witness of any size contains one of the size before. `total` refuses
+    a class with undefined cells.
 
     >>> @dimension("all-ones")
     ... def all_ones(m, d):
@@ -51,7 +55,7 @@ def dimension(
     2
     """
     key = _checked_name(name)
-    return lambda function: _registered(OwnPattern(key, function, monotone))
+    return lambda function: _registered(OwnPattern(key, function, monotone, total))
 
 
 def game(name: str, **options: Any) -> Callable[[Callable[..., Any]], Game]:
@@ -67,7 +71,23 @@ def game(name: str, **options: Any) -> Callable[[Callable[..., Any]], Game]:
     3
     """
     key = _checked_name(name)
-    return lambda function: _registered(own_game(key, function, **options))
+
+    def register(function: Callable[..., Any]) -> Game:
+        if _returns_only_none(function):
+            raise InputError(f"{key} returns nothing; end it with `return` and what the instance is worth")
+        return _registered(own_game(key, function, **options))
+
+    return register
+
+
+def _returns_only_none(function: object) -> bool:
+    """None means "no move", so a forgotten `return` would quietly give the value 0."""
+    steps = dis.get_instructions(function) if isinstance(function, FunctionType) else ()
+    ends = [pair for pair in pairwise(steps) if pair[1].opname.startswith("RETURN_")]
+    constants = [
+        end if end.opname == "RETURN_CONST" else None if end.is_jump_target else last for last, end in ends
+    ]
+    return bool(ends) and all(c and c.opname.endswith("_CONST") and c.argval is None for c in constants)
 
 
 @contextmanager

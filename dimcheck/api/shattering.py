@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, cast
 
-from dimcheck.api.sources import Source, as_class
+from dimcheck.api.sources import Source, as_class, needs_numbers
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, InternalFault, Rejected
@@ -64,7 +64,7 @@ def shatter(
         raise InputError("name at least one instance")
     size = size_with(kind, len(given))
     with time_limit(timeout):
-        source = as_class(H)
+        source = as_class(H, needs_numbers([kind]))
         if isinstance(source, ConceptClass):
             names = tuple(source.instances[source.instance_index(x)] for x in given)
         else:

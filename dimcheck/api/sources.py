@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions import kind_named
+from dimcheck.model.dimension import Dimension
 from dimcheck.solvers.ledger import Ledger
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
@@ -23,6 +25,11 @@ def ledger_for(H: ConceptClass | SymbolicClass, settings: Settings, verified: It
     from dimcheck.trichotomy.ledger import SymbolicLedger
 
     return SymbolicLedger(H, settings, verified)
+
+
+def needs_numbers(kinds: Iterable[str | Dimension]) -> bool:
+    """Whether one of the kinds compares labels by order. Real-valued scores are then no slip."""
+    return any(getattr(kind_named(kind), "needs_numbers", False) for kind in kinds)
 
 
 def as_class(source: Source, as_numbers: bool = False) -> ConceptClass | SymbolicClass:

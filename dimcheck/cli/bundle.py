@@ -28,10 +28,12 @@ def command(
     """Write a folder that a referee can check without dimcheck."""
     with session(timeout, as_json) as run:
         from dimcheck.api.bundling import bundle
+        from dimcheck.api.certificates import is_about_numbers, read_document
         from dimcheck.render.text import class_line, printable
 
-        H = run.load(source, **reader_options)
-        written = bundle(H, path, output, kind=kind, timeout=None)
+        document = read_document(path)
+        H = run.load(source, is_about_numbers(document), **reader_options)
+        written = bundle(H, document, output, kind=kind, timeout=None)
         lines = [
             f"verified: {'; '.join(written.claims)}",
             *(

@@ -61,6 +61,7 @@ def command(
     with session(timeout, as_json) as run:
         from dimcheck.api.certificate_file import CertificateFile
         from dimcheck.api.certificates import certify
+        from dimcheck.api.sources import needs_numbers
         from dimcheck.render.text import printable
         from dimcheck.render.tree_text import results_text
         from dimcheck.runtime.files import check_writable
@@ -68,7 +69,7 @@ def command(
 
         (subject,) = kinds_for([asked], backend)
         check_writable(output, source)
-        H = run.load(source, **reader_options)
+        H = run.load(source, needs_numbers([subject]), **reader_options)
         file = CertificateFile(H, output)
         failure: DimcheckError | None = None
         try:

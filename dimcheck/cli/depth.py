@@ -35,12 +35,13 @@ def command(
     """
     with session(timeout, as_json) as run:
         from dimcheck.api.depths import depths_and_fault
+        from dimcheck.api.sources import needs_numbers
         from dimcheck.render.tree_text import results_text
         from dimcheck.solvers.choice import TREE_KINDS, kinds_for
         from dimcheck.solvers.settings import Settings
 
         wanted = kinds_for(kinds_asked(kinds, shape, indifferent) or TREE_KINDS, backend)
-        H = run.load(source, **reader_options)
+        H = run.load(source, needs_numbers(wanted), **reader_options)
         by_kind, fault = depths_and_fault(H, wanted, Settings(backend, False, jobs, scheduler))
         results = list(by_kind.values())
         run.emit(

@@ -35,6 +35,7 @@ def command(
     It is satisfiable exactly when the depth is at least D or, for a kind such as teaching, at most D.
     """
     from dimcheck.api.exporting import export, statement
+    from dimcheck.api.sources import needs_numbers
     from dimcheck.dimensions import kind_named
     from dimcheck.render.text import class_line, printable
     from dimcheck.runtime.files import check_writable
@@ -45,7 +46,7 @@ def command(
         raise click.UsageError("Missing option '--depth'.")
     with session(timeout, as_json) as run:
         check_writable(output, source)
-        H = run.load(source, **reader_options)
+        H = run.load(source, needs_numbers([wanted]), **reader_options)
         export(H, wanted, asked, output, timeout=None)
         line = printable(f"wrote {output}: satisfiable exactly when {statement(wanted, asked)}")
         run.emit(

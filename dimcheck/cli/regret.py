@@ -42,12 +42,9 @@ def command(
         raise click.UsageError("give --rounds, or one tree with --tree")
     with session(timeout, as_json) as run:
         from dimcheck.api.regrets import regret
-        from dimcheck.classes.loading import holds_table
         from dimcheck.render.regret_text import regret_text
 
-        if values and reader_options["threshold"] is None and holds_table(source, reader_options["format"]):
-            reader_options["as_numbers"] = True  # The reader would take many fractions for a slip.
-        H = run.load(source, **reader_options)
+        H = run.load(source, values, **reader_options)
         nodes = None if tree is None else _listed(tree)
         labels = None if signs is None else [_SIGNS.get(sign, 0) for sign in _listed(signs)]
         result = run.despite_faults(

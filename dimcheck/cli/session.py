@@ -90,9 +90,14 @@ class Session:
         finally:
             self._blocking = False
 
-    def load(self, source: str, **reader_options: Any) -> ConceptClass | SymbolicClass:
-        from dimcheck.classes.loading import load
+    def load(
+        self, source: str, as_numbers: bool = False, **reader_options: Any
+    ) -> ConceptClass | SymbolicClass:
+        """`as_numbers` says that the labels of a table are real numbers, and not scores to be cut."""
+        from dimcheck.classes.loading import holds_table, load
 
+        if as_numbers and reader_options["threshold"] is None:
+            reader_options["as_numbers"] = holds_table(source, reader_options["format"])
         report(f"reading {source}")
         try:
             with self.blocking():

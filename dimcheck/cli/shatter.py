@@ -28,18 +28,20 @@ def command(
     as_json: bool,
     **reader_options: Any,
 ) -> int:
-    """Whether these instances, in this order, are shattered.
+    """Whether these instances are shattered.
 
     Prints the witness, or what is missing and exits 1. For a tree kind the instances fill the tree's
-    nodes, breadth first. Put -- before instances that start with a minus sign.
+    nodes in this order, breadth first; for any other they are a set. Put -- before instances that start
+    with a minus sign.
     """
     from dimcheck.api.shattering import shatter
+    from dimcheck.api.sources import needs_numbers
     from dimcheck.render.text import class_line, printable
     from dimcheck.render.tree_text import witness_text
 
     name = kind_asked(kind, shape, indifferent, default="lcl")
     with session(timeout, as_json) as run:
-        H = run.load(source, **reader_options)
+        H = run.load(source, needs_numbers([name]), **reader_options)
         result = shatter(H, instances, name, timeout=None)
 
         def text() -> str:

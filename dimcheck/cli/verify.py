@@ -32,15 +32,16 @@ def command(
 ) -> int:
     """Check a certificate or a hand-written tree."""
     with session(timeout, as_json) as run:
-        from dimcheck.api.certificates import verify
+        from dimcheck.api.certificates import is_about_numbers, read_document, verify
         from dimcheck.dimensions.rates import RATE_KINDS
         from dimcheck.render.text import certificate_text, class_line
         from dimcheck.structures.claim import value_to_json
 
-        H = run.load(source, **reader_options)
+        document = read_document(path)
+        H = run.load(source, is_about_numbers(document), **reader_options)
         try:
             verified = verify(
-                H, path, kind=kind, exactly=exactly, at_least=at_least, at_most=at_most, timeout=None
+                H, document, kind=kind, exactly=exactly, at_least=at_least, at_most=at_most, timeout=None
             )
         except Rejected as error:
             rejection = {"class": H.summary(), "verified": False, "reason": str(error)}

@@ -22,6 +22,7 @@ class Fat(Cubes):
 
     source = "Kearns and Schapire, Journal of Computer and System Sciences 48 (1994)"
     example = ("hexagon", "fat:1", 2)
+    needs_numbers = True
 
     def __init__(self, name: str) -> None:
         scale = name.partition(":")[2]

@@ -12,19 +12,23 @@ import numpy as np
 from ..clock import check_time
 from ..errors import InputError, Undecided
 from ..limits import MAX_OWN_CONDITIONS, MAX_OWN_SIZE
-from ..model.constraints import Concept, Condition, TooLarge
+from ..model.constraints import Concept, Condition, Term, TooLarge
 from ..model.exact import exact_value
 from ..model.fields import Document
 from ..model.pattern import MAX_UNKNOWNS
 from ..model.table import Table
 from .embedding import concept_images, contains
-from .own_code import Own, users_errors
+from .own_code import Own, fault, users_errors
 from .recorded import Recorded, shuffles
 
+_FIRST_SIZES = range(1, 5)
 _PROBED_CONDITIONS = 2000
 _PROBED_SIZES = range(4, 65)
 _MOST_LOOSE_SIZES = 3  # On a formula, where nothing else would end the search.
-_HINT = "; compare labels with == != < <= > >=, and join comparisons in brackets with & and |"
+_HINT = (
+    "; compare labels with == != < <= > >=, as in h(x) >= g(x) + 1, "
+    "and join comparisons in brackets with & and |"
+)
 
 
 class _Sameness(int):
@@ -46,8 +50,30 @@ class _Instance(_Unknown):
         self.number = number
 
 
+class _Term(Term):
+    """Constants are summed exactly, so that h(x) + 0.1 + 0.2 is h(x) + 0.3."""
+
+    def __add__(self, constant: Any) -> Any:
+        if not isinstance(constant, Number):
+            return NotImplemented
+        exact = int(constant) if isinstance(constant, int) else Fraction(str(constant))
+        return _Term((*self.side[:2], self.side[2] + exact))
+
+    __radd__ = __add__
+
+    def __sub__(self, constant: Any) -> Any:
+        return self + -Fraction(str(constant)) if isinstance(constant, Number) else NotImplemented
+
+
 class _Concept(_Unknown, Concept):
-    pass
+    def __call__(self, instance: int) -> Term:
+        return _Term((self.numbers, instance, 0))
+
+
+def _listed(given: Iterable[Any]) -> Iterator[Any]:
+    """Conditions may come one by one, or in lists and generators."""
+    for each in given:
+        yield from each if isinstance(each, Iterable) else [each]
 
 
 class Builder:
@@ -56,6 +82,7 @@ class Builder:
     def __init__(self) -> None:
         self._record: Document = {"instances": [], "concepts": 0, "conditions": []}
         self._instance_count = self._comparisons = 0
+        self._has_required = self._compares_order = False
 
     def _make_room(self, count: int) -> None:
         if not isinstance(count, int | np.integer) or count < 0:
@@ -82,14 +109,15 @@ class Builder:
     def concept(self) -> Any:
         return self.concepts(1)[0]
 
-    def any_of(self, conditions: Iterable[Any]) -> Condition:
-        return Condition("|", tuple(conditions))
+    def any_of(self, *conditions: Any) -> Condition:
+        return Condition("|", tuple(_listed(conditions)))
 
-    def all_of(self, conditions: Iterable[Any]) -> Condition:
-        return Condition("&", tuple(conditions))
+    def all_of(self, *conditions: Any) -> Condition:
+        return Condition("&", tuple(_listed(conditions)))
 
     def require(self, *conditions: Any) -> None:
-        self._record["conditions"] += self._joined("&", conditions)[1:]
+        self._has_required = True
+        self._record["conditions"] += self._joined("&", _listed(conditions))[1:]
 
     def _joined(self, word: str, conditions: Iterable[Any]) -> list[Any]:
         """Flat, as a long chain of `|` may be nested deeper than Python can follow."""
@@ -105,11 +133,17 @@ class Builder:
     def _recorded(self, condition: Any) -> list[Any]:
         if isinstance(condition, bool | np.bool_):
             return ["&" if condition else "|"]
+        if isinstance(condition, _Sameness):
+            raise InputError(
+                "m.require takes comparisons of labels; the instances of one m.instances(k) all differ, "
+                "and concepts differ where h(x) != g(x)"
+            )
         if not isinstance(condition, Condition):
             raise InputError("m.require takes comparisons of labels, such as h(x) != g(x) or h(x) == 1")
         if condition.relation in ("&", "|"):
             return self._joined(condition.relation, condition.parts)
         self._comparisons += 1
+        self._compares_order |= condition.relation[0] == "<"
         if self._comparisons > MAX_OWN_CONDITIONS:
             raise TooLarge(f"the pattern has more than {MAX_OWN_CONDITIONS:,} comparisons")
         if not self._comparisons % 4096:
@@ -139,9 +173,23 @@ def _constant(given: Any) -> int | str | list[int]:
 class OwnPattern(Own, Recorded):
     """The value is the largest size at which the conditions can be met."""
 
-    def __init__(self, name: str, function: Callable[[Builder, int], object], monotone: bool) -> None:
+    def __init__(
+        self, name: str, function: Callable[[Builder, int], object], monotone: bool, total: bool = False
+    ) -> None:
         super().__init__(name, {})
-        self.function, self._is_declared_monotone = function, monotone
+        self.function, self._is_declared_monotone, self.needs_total = function, monotone, total
+        self._has_required = self._compares_order = False
+
+    @property
+    def needs_numbers(self) -> bool:
+        """The first size of a pattern on pairs has no conditions, so the second counts too."""
+        self.record(1), self.record(2)
+        return self._compares_order
+
+    def check_class(self, H: Any) -> None:
+        super().check_class(H)
+        if not any(self.record(size) and self._has_required for size in _FIRST_SIZES):
+            raise fault(self.name, self.function, "the function never calls m.require")
 
     def __call__(self, m: Builder, size: int) -> object:
         """One definition may use another."""
@@ -154,6 +202,8 @@ class OwnPattern(Own, Recorded):
             with users_errors(self.name, self.function, _HINT):
                 if self.function(m := Builder(), size) is not None:
                     raise InputError("the function returns a value; pass each condition to m.require")
+            self._has_required |= m._has_required
+            self._compares_order |= m._compares_order
             self.records[str(size)] = m._record | {"concepts": max(1, m._record["concepts"])}
         return self.records[str(size)]
 

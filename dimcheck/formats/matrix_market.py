@@ -53,7 +53,7 @@ def read(text: str, options: Options) -> Grid | Parts:
         is_bits = bool(np.isin(matrix.data, (0, 1)).all())
     is_table = (
         options.as_labels
-        or options.as_numbers
+        or (options.as_numbers and not is_bits)
         or options.threshold is not None
         or options.concepts == "columns"
         or options.drop

@@ -257,3 +257,48 @@ def test_a_kind_that_reaches_a_worker_is_known_there():
     sent = pickle.dumps(dimcheck.dimension("mine")(my_star))
     OWN.clear()
     assert dimcheck.depth("singletons:n=5", pickle.loads(sent)) == 4
+
+
+def test_a_forgotten_require_or_return_gives_no_answer():
+    @dimcheck.dimension("mine")
+    def mine(m, d):
+        m.all_of(m.concept()(x) == 1 for x in m.instances(d))
+
+    def rule(parts, value):
+        if len(parts) > 1:
+            min(map(value, parts.values()))
+
+    with pytest.raises(InputError, match=r"never calls m\.require"):
+        dimcheck.depth("cube:n=2", "mine")
+    with pytest.raises(InputError, match="returns nothing"):
+        dimcheck.game("mine")(rule)
+    dimcheck.game("mine")(lambda parts, value: 1 if len(parts) > 2 else None)
+    assert dimcheck.depth("hexagon", "mine") == 1
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        lambda m, h, g, xs: m.require(h(x) + 0.1 + 0.2 <= g(x) for x in xs),
+        lambda m, h, g, xs: m.require([h(x) <= g(x) - 0.3 for x in xs]),
+        lambda m, h, g, xs: m.require(m.all_of(*[m.any_of(0.3 + h(x) == g(x), h(x) == 7) for x in xs])),
+    ],
+)
+def test_conditions_come_in_any_container_and_constants_are_exact(state):
+    dimcheck.dimension("mine")(lambda m, d: state(m, *m.concepts(2), m.instances(d)))
+    assert dimcheck.depth([[0, 0, 0], [0.3, 0.3, 0.25]], "mine") == 2
+
+
+def test_a_pattern_may_ask_for_a_total_class():
+    dimcheck.dimension("mine", total=True)(my_star)
+    assert dimcheck.depth([[0, 1], [1, 1]], "mine") == 1
+    with pytest.raises(InputError, match="total classes only"):
+        dimcheck.depth([[0, None], [1, 1]], "mine")
+
+
+def test_drawing_needs_no_plug_in_and_a_replay_does(cli):
+    cli("certify", "cube:n=2", "--plugin", "star.py", "--kind", "my-star", "-o", "c.json")
+    assert cli("draw", "c.json", "--kind", "my-star", "-o", "c.svg").status == 0
+    dimcheck.dimension("mine")(my_star)
+    with pytest.raises(AssertionError, match="--kind mine --plugin"):
+        assert_depth("cube:n=2", "mine", 1)
