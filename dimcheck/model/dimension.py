@@ -25,7 +25,7 @@ class Dimension:
         """Raises InputError unless the dimension is defined for the class."""
         if not (isinstance(H, Table) or "z3" in self.rules):
             raise InputError(f"{self.name} needs a table; restrict the class to finitely many instances")
-        if self.needs_total and H.undefined_cells:
+        if self.needs_total and isinstance(H, Table) and H.undefined_cells:  # A formula is total.
             raise InputError(f"{self.name} is defined for total classes only, and this has undefined cells")
 
     def counting_bound(self, H: Table) -> float:

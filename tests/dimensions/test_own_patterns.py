@@ -292,6 +292,7 @@ def test_conditions_come_in_any_container_and_constants_are_exact(state):
 def test_a_pattern_may_ask_for_a_total_class():
     dimcheck.dimension("mine", total=True)(my_star)
     assert dimcheck.depth([[0, 1], [1, 1]], "mine") == 1
+    assert dimcheck.depth(SymbolicClass({"x": "real"}, {"a": "real"}, "x >= a"), "mine") == 2
     with pytest.raises(InputError, match="total classes only"):
         dimcheck.depth([[0, None], [1, 1]], "mine")
 
