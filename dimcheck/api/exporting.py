@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from dimcheck.api.sources import Source, as_class, needs_numbers
 from dimcheck.checker.clausal import ENCODING
@@ -24,10 +24,8 @@ from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike, atomic_writer
 from dimcheck.runtime.outputs import Output, marked
 
-if TYPE_CHECKING:
-    from dimcheck.classes.symbolic import SymbolicClass
-
 _MOST_CLAUSES_PAST_COUNTING = 200_000
+_DEEPEST_PAST_COUNTING = 64  # Beyond this, even finding out how large the problem is takes long.
 _DEEPEST = 1000
 _MARK = rb"[c;] Satisfiable exactly when \S+ [<>]= \d+ for the class "
 
@@ -53,16 +51,12 @@ def export(
         source = as_class(H, needs_numbers([kind]))
         kind.check_class(source)
         _only_size(source, kind, int(depth))
-        if ending == ".smt2":
-            texts = _smtlib(source, kind, int(depth))
-        elif isinstance(source, ConceptClass):
-            texts = _dimacs(source, kind, int(depth))
-        else:
+        if ending == ".cnf" and not isinstance(source, ConceptClass):
             raise InputError("a symbolic class has no .cnf encoding; use .smt2")
         Output(path, "a problem that dimcheck exported", marked(_MARK), H)
         try:
             with atomic_writer(path) as file:
-                for text in texts:
+                for text in (_dimacs if ending == ".cnf" else _smtlib)(source, kind, int(depth)):
                     check_time()
                     file.write(text.encode())
         except OutOfTime:
@@ -83,33 +77,45 @@ def _only_size(H: Any, kind: Dimension, depth: int) -> None:
         )
 
 
-def _smtlib(H: ConceptClass | SymbolicClass, kind: Any, depth: int) -> Iterator[str]:
-    from dimcheck.model.smt import Problem
-    from dimcheck.solvers.logics import narrowest_logic
-
-    script = str(Problem(H, kind, depth).script)
-    yield f"; Satisfiable exactly when {statement(kind, depth)} for the class {H.digest}.\n"
-    yield "; x: an unknown instance. h: an unknown concept. t: an instance's turn in the order.\n"
-    yield f"(set-logic {narrowest_logic(H, script)})\n{script}(check-sat)\n"
+def _is_hopeless(H: Any, kind: Dimension, depth: int) -> bool:
+    return isinstance(H, ConceptClass) and kind.witness_side == "at_least" and depth > kind.counting_bound(H)
 
 
-def _dimacs(H: ConceptClass, kind: Any, depth: int) -> Iterator[str]:
-    yield f"c Satisfiable exactly when {statement(kind, depth)} for the class {H.digest}\n"
-    yield f"c of {len(H)} concepts and {len(H.instances)} instances. dimcheck CNF encoding {ENCODING}.\n"
-    is_lower, bound = kind.witness_side == "at_least", kind.counting_bound(H)
-    if is_lower and not depth:
-        yield "c Every class has depth 0 or more.\np cnf 1 1\n1 0\n"
-        return
-    is_hopeless = is_lower and depth > bound
-    yield f"c The class has enough concepts and instances for depth {bound} at most.\n" * is_hopeless
+def _unless_large(build: Callable[[], Any], is_hopeless: bool, depth: int) -> Any:
+    """None if counting rules the depth out, and the problem that would show it is not worth writing."""
     try:
-        cnf = Clauses(_MOST_CLAUSES_PAST_COUNTING if is_hopeless else MAX_CLAUSES)
-        kind.clauses(cnf, H, depth, {"implied": True})
+        return None if is_hopeless and depth > _DEEPEST_PAST_COUNTING else build()
     except TooLarge:
         if not is_hopeless:
             raise
-        yield "c So a plain contradiction stands in for the formula, which would be large.\n"
-        yield "p cnf 1 2\n1 0\n-1 0\n"
+        return None
+
+
+def _smtlib(H: Any, kind: Any, depth: int) -> Iterator[str]:
+    from dimcheck.model.smt import Problem
+    from dimcheck.solvers.logics import narrowest_logic
+
+    yield f"; Satisfiable exactly when {statement(kind, depth)} for the class {H.digest}.\n"
+    if problem := _unless_large(lambda: Problem(H, kind, depth), _is_hopeless(H, kind, depth), depth):
+        script = str(problem.script)
+        yield "; x: an unknown instance. h: an unknown concept. t: an instance's turn in the order.\n"
+    else:
+        script = "(assert false)\n"
+        yield "; The class is too small for this depth, so a plain contradiction stands in for the formula.\n"
+    yield f"(set-logic {narrowest_logic(H, script)})\n{script}(check-sat)\n"
+
+
+def _dimacs(H: Any, kind: Any, depth: int) -> Iterator[str]:
+    yield f"c Satisfiable exactly when {statement(kind, depth)} for the class {H.digest}\n"
+    yield f"c of {len(H)} concepts and {len(H.instances)} instances. dimcheck CNF encoding {ENCODING}.\n"
+    if kind.witness_side == "at_least" and not depth:
+        yield "c Every class has depth 0 or more.\np cnf 1 1\n1 0\n"
+        return
+    if is_hopeless := _is_hopeless(H, kind, depth):
+        yield f"c The class has enough concepts and instances for depth {kind.counting_bound(H)} at most.\n"
+    cnf = Clauses(_MOST_CLAUSES_PAST_COUNTING if is_hopeless else MAX_CLAUSES)
+    if not _unless_large(lambda: kind.clauses(cnf, H, depth, {"implied": True}), is_hopeless, depth):
+        yield "c So a plain contradiction stands in for the formula.\np cnf 1 2\n1 0\n-1 0\n"
         return
     yield from (f"c {line}\n" for line in _legend(H, cnf))
     yield f"p cnf {cnf.variable_count} {cnf.count}\n"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.faults import unless_faulty
 from dimcheck.solvers.settings import Settings
 from dimcheck.workbench.conditions import parse_condition
+from dimcheck.workbench.enumeration import class_of
 from dimcheck.workbench.smallest import Finding, Search
 
 MAX_INSTANCES = 32
@@ -36,7 +36,7 @@ def find(
     if not (1 <= instances <= MAX_INSTANCES and 2 <= labels <= MAX_LABELS):
         raise InputError(f"find takes 1 to {MAX_INSTANCES} instances and 2 to {MAX_LABELS} labels")
     for kind in condition.kinds:
-        kind.check_class(ConceptClass([[y] for y in range(labels)], as_labels=True))
+        kind.check_class(class_of([[y] for y in range(labels)]))
     with time_limit(timeout):
         finding = Search(condition, instances, labels, settings.jobs, settings.scheduler).run()
     return unless_faulty(finding, finding.fault)

@@ -1,7 +1,10 @@
-"""A class as a first-order structure: instances, concepts and labels, and an interpreted label function."""
+"""A class as a first-order structure: instances, concepts and labels, and an interpreted label function.
+
+The two theories have the same methods. Their `concept_cost` and `label_cost` are the rough sizes, once the
+solver has expanded them, of one concept and of one use of `label`.
+"""
 
 from collections.abc import Sequence
-from typing import Protocol
 
 from ..clock import check_time
 from ..runtime.smt import BITS, Model, Script, call, joined, numeral
@@ -14,49 +17,6 @@ from .values import values_of
 Points = Sequence[tuple[Sequence[Terms], Terms]]
 """For each side of a comparison, its concepts and its instance."""
 _OPERATORS = {"==": "=", "!=": "distinct", "<": "<", "<=": "<="}
-
-
-class Theory(Protocol):
-    label_sort: str
-    binary: bool
-    partial: bool
-    concept_cost: int
-    label_cost: int
-    """Rough sizes, once the solver has expanded them, of one concept and of one use of `label`."""
-
-    def script(self) -> Script:
-        """A new script with the class's definitions."""
-
-    def instance(self, script: Script, name: str) -> Terms: ...
-
-    def concept(self, script: Script, name: str) -> Terms: ...
-
-    def label(self, concept: Terms, instance: Terms) -> str: ...
-
-    def defined(self, label: str) -> str: ...
-
-    def less(self, first: str, second: str, sort: str) -> str:
-        """A strict total order on labels, or on turns."""
-
-    def in_order(self, first: Terms, second: Terms) -> str:
-        """A relation by which any different instances can be sorted."""
-
-    def differ(self, script: Script, first: Terms, second: Terms) -> str:
-        """Says that two instances are different."""
-
-    def compare_values(self, script: Script, comparison: Condition, points: Points) -> list[str]:
-        """The comparison, for each concept of one side with each of the other."""
-
-    def turn_sort(self, count: int) -> str:
-        """A sort with at least this many values."""
-
-    def instance_name(self, model: Model, name: str) -> str: ...
-
-    def concept_name(self, model: Model, name: str) -> str: ...
-
-
-def theory_of(H: Table | FormulaClass) -> Theory:
-    return FormulaTheory(H) if isinstance(H, FormulaClass) else TableTheory(H)
 
 
 def _vector(width: int) -> str:
@@ -83,6 +43,7 @@ class TableTheory:
         self._rankings: dict[object, str] = {}
 
     def script(self) -> Script:
+        """A new script with the class's definitions."""
         digits = {
             code: format(code % (1 << self._cell), f"0{self._cell}b") for code in range(-1, self._label_count)
         }
@@ -115,16 +76,21 @@ class TableTheory:
         return f"(distinct {label} #b{'1' * self._cell})"
 
     def less(self, first: str, second: str, sort: str) -> str:
+        """A strict total order on labels, or on turns."""
         return f"(bvult {first} {second})"
 
     def in_order(self, first: Terms, second: Terms) -> str:
+        """A relation by which any different instances can be sorted."""
         return call("bvult", *first, *second)
 
     def differ(self, script: Script, first: Terms, second: Terms) -> str:
         return call("distinct", *first, *second)
 
     def compare_values(self, script: Script, comparison: Condition, points: Points) -> list[str]:
-        """A value is replaced by its rank among all that the two sides can have."""
+        """The comparison, for each concept of one side with each of the other.
+
+        A value is replaced by its rank among all that the two sides can have.
+        """
         by_order = comparison.relation[0] == "<"
         key = by_order, *[(bool(group), constant) for group, _, constant in comparison.parts]
         if key not in self._rankings:
@@ -165,6 +131,7 @@ class TableTheory:
             script.commands.append(f"(define-fun {name}.{index} ({signature}) {_vector(width)} {body})")
 
     def turn_sort(self, count: int) -> str:
+        """A sort with at least this many values."""
         return _vector(min(count, len(self._H.instances)).bit_length())
 
     def instance_name(self, model: Model, name: str) -> str:
@@ -257,3 +224,7 @@ class FormulaTheory:
 
     def concept_name(self, model: Model, name: str) -> str:
         return self._H.concept_space.name(self._H.concept_space.read(model, name))
+
+
+def theory_of(H: Table | FormulaClass) -> TableTheory | FormulaTheory:
+    return FormulaTheory(H) if isinstance(H, FormulaClass) else TableTheory(H)

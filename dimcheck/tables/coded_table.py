@@ -103,10 +103,6 @@ class CodedTable(Table):
         return max(map(len, self.labels))
 
     @cached_property
-    def is_binary(self) -> bool:
-        return self.label_count <= 2
-
-    @cached_property
     def undefined_cells(self) -> int:
         return 0 if isinstance(self.cells, SparseCells) else super().undefined_cells
 

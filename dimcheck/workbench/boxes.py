@@ -18,13 +18,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.model.constraints import Model, TooLarge
 from dimcheck.model.pattern import Pattern
 from dimcheck.model.table import Table
 from dimcheck.solvers.accelerators.proposals import PseudoCubes
 from dimcheck.workbench.conditions import Condition, settle
+from dimcheck.workbench.enumeration import class_of
 
 _MOST_UNKNOWNS = 2**13
 _MOST_CUBE_ROWS = 2**12
@@ -108,9 +108,7 @@ def depth_count(kind: Any, instances: int, labels: int) -> Any:
         if most == math.inf and any(len(group) > instances for group in model_of(kind, size).different):
             return size
     if most == math.inf and len(cube) <= _MOST_CUBE_ROWS:
-        most = settle(
-            ConceptClass(list(product(range(labels), repeat=instances)), as_labels=True), kind
-        ).lower
+        most = settle(class_of(list(product(range(labels), repeat=instances))), kind).lower
         for size in range(instances + 2, int(most) + 2):
             _check_nested(kind, cube, size)
     return most + 1

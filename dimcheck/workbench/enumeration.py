@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations, product
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.tables.cells import DenseCells
+from dimcheck.tables.labels import encode_indexed, index_array
 
 MAX_POSSIBLE_ROWS = 32
 MAX_LABELS = 8
+
+
+def class_of(
+    rows: ArrayLike, instances: Iterable[int] | None = None, concepts: Iterable[int] | None = None
+) -> ConceptClass:
+    """Rows that dimcheck made up need none of the checks of a user's, which take long to import."""
+    codes, labels = encode_indexed(*index_array(np.asarray(rows)))
+    return ConceptClass.from_cells(DenseCells(codes), labels, instances, concepts)
 
 
 def all_classes(instances: int, labels: int = 2) -> Iterator[ConceptClass]:
@@ -33,7 +43,7 @@ def all_classes(instances: int, labels: int = 2) -> Iterator[ConceptClass]:
             f"up to {MAX_POSSIBLE_ROWS} possible rows (labels ** instances) and {MAX_LABELS} labels; "
             "find searches larger sizes"
         )
-    return (ConceptClass(rows, as_labels=True) for rows in all_tables(instances, labels, True))
+    return map(class_of, all_tables(instances, labels, True))
 
 
 def is_in_reach(instances: int, labels: int) -> bool:

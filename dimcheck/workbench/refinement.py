@@ -9,16 +9,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from pysat.solvers import Solver
 
-from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InternalFault
 from dimcheck.structures.claim import Number
 from dimcheck.workbench.boxes import Box
 from dimcheck.workbench.candidates import Candidates
 from dimcheck.workbench.conditions import Condition, settle
+from dimcheck.workbench.enumeration import class_of
 
 # Effort is counted in slices of solving, not in seconds, so that the same question gives the same class.
 _PROPAGATIONS_PER_STEP = 30_000
@@ -73,7 +72,7 @@ def attempt(condition: Condition, box: Box, most_concepts: int, steps: int) -> O
 
 def _refine(formula: Candidates, box: Box, table: dict[tuple[int, ...], int]) -> bool:
     """Whether the candidate has a forbidden witness, which is then ruled out."""
-    H = ConceptClass(np.array(list(table)), range(box.instances), table.values(), as_labels=True)
+    H = class_of(list(table), range(box.instances), table.values())
     for kind, size in box.forbidden:
         if (result := settle(H, kind, size)).lower >= size:
             formula.forbid(kind, result.lower, result.witness, table)
@@ -82,5 +81,5 @@ def _refine(formula: Candidates, box: Box, table: dict[tuple[int, ...], int]) ->
 
 
 def measured(condition: Condition, rows: Sequence[tuple[int, ...]]) -> Example:
-    H = ConceptClass(np.array(rows), as_labels=True)
+    H = class_of(rows)
     return Example(tuple(rows), {kind.name: settle(H, kind).lower for kind in condition.kinds})

@@ -25,7 +25,7 @@ from dimcheck.structures.answers import Answer
 from dimcheck.structures.claim import Number, value_to_json
 from dimcheck.workbench.boxes import Box, NoBoxes, covering_boxes, depth_count, depth_vectors, is_plain
 from dimcheck.workbench.conditions import Condition
-from dimcheck.workbench.enumeration import all_tables, is_in_reach
+from dimcheck.workbench.enumeration import all_tables, class_of, is_in_reach
 from dimcheck.workbench.refinement import Example, Outcome, attempt, measured
 
 _FIRST_STEPS = 64
@@ -156,7 +156,7 @@ class Search:
         best = self._best
         unsettled = [case.instances for case in self._open] + ([best.size[0]] if best else [])
         with grace(_CLOSING_SECONDS):
-            H = ConceptClass(best.rows, as_labels=True) if best else None
+            H = class_of(best.rows) if best else None
         return Finding(
             self._condition.text,
             self._instances,

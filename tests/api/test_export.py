@@ -67,6 +67,13 @@ def test_a_product_in_a_domain_makes_the_logic_nonlinear(tmp_path):
     assert "(set-logic QF_NRA)" in path.read_text()
 
 
+@pytest.mark.parametrize("ending", [".cnf", ".smt2"])
+@pytest.mark.parametrize(("kind", "depth"), [("star", 1000), ("littlestone", 40)])
+def test_a_contradiction_stands_in_far_past_the_counting_bound(kind, depth, ending, tmp_path):
+    dimcheck.export("cube:n=3", kind, depth, path := tmp_path / f"p{ending}")
+    assert "a plain contradiction" in path.read_text() and not satisfiable(path)
+
+
 def test_the_header_is_exact_and_the_comments_decode_a_model(tmp_path):
     path, names = tmp_path / "p.cnf", ["same", "a\n1 0\n-1 0", "é\r"]
     dimcheck.export(ConceptClass([[0, 0, None], [0, 0, 1], [0, None, 0]], names), "lcl", 1, path)
@@ -91,7 +98,7 @@ def test_the_header_is_exact_and_the_comments_decode_a_model(tmp_path):
         ("cube:n=3 --depth 1", "p.cnf", "--kind"),
         ("hexagon --kind vc --depth 1", "p.cnf", "binary"),
         ("cube:n=14 --kind littlestone --depth 14", "p.cnf", "over the limit"),
-        ("cube:n=3 --kind littlestone --depth 40", "p.smt2", "limit"),
+        ("cube:n=14 --kind littlestone --depth 14", "p.smt2", "limit"),
     ],
 )
 def test_bad_input_overwrites_nothing(arguments, name, cause, cli, tmp_path):

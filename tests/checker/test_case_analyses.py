@@ -16,7 +16,6 @@ from dimcheck.model.fields import unpack
 from dimcheck.model.sparse import SparseTable
 from dimcheck.model.table import Table
 from dimcheck.solvers.accelerators import shattered_sets, trees
-from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim, check, pack
 from dimcheck.tables.cells import SparseCells
@@ -34,8 +33,10 @@ each_rule = pytest.mark.parametrize(("method", "name"), RULES)
 
 def decide(H, kind, size, method):
     if method == "pairs":
-        is_refuted = lacks_close_pairs(H.codes, kind.shape(size))
-        return Claim.refuted(kind, size, "cases", method=method, version=2) if is_refuted else None
+        with suppress(Rejected):
+            check(H, [claim := Claim.refuted(kind, size, "cases", method=method, version=2)])
+            return claim
+        return None
     search = shattered_sets.decide if method in ("splits", "peeling") else trees.decide_fully
     return search(H, kind, size, PROVE)
 

@@ -13,10 +13,9 @@ import pytest
 from dimcheck import ConceptClass, InputError, Rejected
 from dimcheck.dimensions import kind_named
 from dimcheck.solvers import sat
-from dimcheck.solvers.accelerators import close_pairs, derived_table, peeling, shattered_sets, subtable, trees
+from dimcheck.solvers.accelerators import derived_table, peeling, shattered_sets, subtable, trees
 from dimcheck.solvers.accelerators.kernels import blocks, frames, memo, schedules, sequences, sets
 from dimcheck.solvers.accelerators.kernels import trees as tree_kernel
-from dimcheck.solvers.accelerators.tasks import Outcome
 from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.turns import Answer
 from dimcheck.structures.claim import check
@@ -145,14 +144,6 @@ def test_a_fault_in_the_search_of_a_sparse_class(alter, fault):
 def test_a_fault_in_the_search_for_sets(alter, fault):
     alter(*IN_SETS[fault][:3])
     assert_false_claims_are_caught(shattered_sets.decide, IN_SETS[fault][3], MULTICLASS)
-
-
-def test_a_fault_in_counting_close_pairs(alter, monkeypatch):
-    alter(close_pairs.lacks_close_pairs, "height - 1] <", "height - 1] <=")
-    monkeypatch.setattr(trees, "dive", lambda *_: Outcome(None))
-    real = trees.first_look
-    monkeypatch.setattr(trees, "first_look", lambda *asked: real(*asked) if asked[2:] else Outcome(None))
-    assert_false_claims_are_caught(trees.decide, "indifferent-littlestone", ANY)
 
 
 @pytest.mark.parametrize("lie", ["no proof", "the empty clause", "a wrong model"])

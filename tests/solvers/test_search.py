@@ -11,7 +11,6 @@ from dimcheck.dimensions import kind_named
 from dimcheck.solvers.accelerators import tasks, trees
 from dimcheck.solvers.accelerators.bisection import greedy_witness
 from dimcheck.solvers.accelerators.borrowing import borrowed_witness
-from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
 from dimcheck.solvers.accelerators.kernels import basics
 from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
 from dimcheck.solvers.accelerators.subtable import (
@@ -19,6 +18,7 @@ from dimcheck.solvers.accelerators.subtable import (
     minority_counts,
     reduced,
 )
+from dimcheck.solvers.accelerators.tasks import Outcome
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import check
@@ -152,14 +152,17 @@ def test_reduction_keeps_every_tree():
     assert shrunk > 20
 
 
-def test_a_lack_of_close_pairs_refutes_only_what_is_false():
+def test_a_lack_of_close_pairs_refutes_only_what_is_false(monkeypatch):
+    monkeypatch.setattr(trees, "first_look", lambda *_: Outcome(None))
+    monkeypatch.setattr(trees, "dive", lambda *_: Outcome(None))
     refuted = 0
     for seed in range(600):
         rows = brute.random_rows(seed, most_concepts=8)
-        for kind in ("indifferent-littlestone", "indifferent-shape:2,1"):
-            if lacks_close_pairs(dimcheck.ConceptClass(rows).codes, kind_named(kind).shape(2)):
-                refuted += len(rows) >= 4 and len(rows[0]) >= 3 and kind == "indifferent-littlestone"
-                assert brute.depth(rows, kind) < 2, seed
+        H = dimcheck.ConceptClass(rows)
+        for kind in map(kind_named, ("indifferent-littlestone", "indifferent-shape:2,1")):
+            if kind.counting_bound(H) >= 2 and trees.decide_quickly(H, kind, 2, Settings()):
+                refuted += 1
+                assert brute.depth(rows, kind.name) < 2, seed
     assert refuted > 10
 
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from weakref import WeakKeyDictionary
 
@@ -12,18 +14,17 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.shape import fork_positions, position_count
 from dimcheck.dimensions.trees import Trees
-from dimcheck.errors import InternalFault, OutOfTime, Undecided
+from dimcheck.errors import InternalFault, OutOfTime, Rejected, Undecided
 from dimcheck.model.constraints import TooLarge
 from dimcheck.model.fields import Document
 from dimcheck.runtime.deadline import time_share, whole_time
-from dimcheck.solvers.accelerators.close_pairs import lacks_close_pairs
 from dimcheck.solvers.accelerators.evidence import packed, refutation
 from dimcheck.solvers.accelerators.kernels import basics, schedules
 from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
 from dimcheck.solvers.accelerators.subtable import Subtable, least_minority, minority_counts, reduced
 from dimcheck.solvers.accelerators.tasks import Outcome, Problem, Task, dive, exhaust, first_look
 from dimcheck.solvers.settings import Settings
-from dimcheck.structures.claim import Claim
+from dimcheck.structures.claim import Claim, check
 from dimcheck.tables.cells import Ints
 
 _SEARCH_SHARE = 0.8
@@ -100,9 +101,12 @@ def _first_look(H: ConceptClass, kind: Trees, depth: int, settings: Settings) ->
         outcome = dive(problem, dives, fuel)
     if outcome.answer or (outcome.answer is False and table.cells is H.cells):
         return _claim(H, kind, depth, table, outcome, settings)
-    is_small = len(H) ** 2 * len(H.instances) <= _MOST_PAIR_CELLS
-    if "cases/pairs" in kind.rules and is_small and lacks_close_pairs(H.codes, shape):
-        return refutation(kind, depth, settings, "pairs", Subtable.whole(H.cells))
+    if "cases/pairs" in kind.rules and len(H) ** 2 * len(H.instances) <= _MOST_PAIR_CELLS:
+        # This rule is a count that needs no evidence, so the checker itself says whether it applies.
+        whole = Subtable.whole(H.cells)
+        with suppress(Rejected):
+            check(H, [refutation(kind, depth, replace(settings, prove=True), "pairs", whole)])
+            return refutation(kind, depth, settings, "pairs", whole)
     return None
 
 
