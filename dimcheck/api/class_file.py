@@ -8,18 +8,18 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
-from dimcheck.api.depths import depths
-from dimcheck.classes.loading import load
 from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
 from dimcheck.formats.writing import check_class_file, write_class
 from dimcheck.runtime.cache import read_cached, record_of, write_cached
 from dimcheck.runtime.files import PathLike, is_stream
 from dimcheck.runtime.outputs import Output
-from dimcheck.workbench.conditions import parse_condition
+from dimcheck.workbench.conditions import parse_condition, settle
 
 
 def _table_in(path: Path) -> ConceptClass:
+    from dimcheck.classes.loading import load  # A new file needs no reader.
+
     H = load(path)
     if not isinstance(H, ConceptClass):
         raise InputError(f"{path} is no table")
@@ -82,10 +82,12 @@ class ExampleFile:
     def _example_in(self, path: Path) -> ConceptClass | None:
         """None if it is the answer to another question."""
         H = _table_in(path)
-        if len(H.instances) <= self._instances and H.label_count <= self._labels and _is_as_found(H):
-            results = depths(H, self._condition.kinds, timeout=None)
-            if self._condition.holds({kind: result.lower for kind, result in results.items()}):
-                return H
+        is_in_scope = (
+            len(H.instances) <= self._instances and H.label_count <= self._labels and _is_as_found(H)
+        )
+        kinds, holds = self._condition.kinds, self._condition.holds
+        if is_in_scope and holds({kind.name: settle(H, kind).lower for kind in kinds}):
+            return H
         if _is_written_by("find", path):
             return None
         raise InputError(f"{path} holds another class")

@@ -16,6 +16,8 @@ MISSING_WORDS = frozenset(("NA", "na", "N/A", "n/a", "NULL", "null", "None"))
 """What R, databases and Python write for a missing value. Among words, each may as well be a label."""
 MARK = re.compile(r"[\W_]*+(|n\W?[ad]|nan|null|none|nil|missing|unknown|undefined)[\W_]*+", re.IGNORECASE)
 """What people write for a missing value."""
+AS_LABELS_CORNER = "concept (as labels)"
+"""The first cell of a table that says, as --as-labels does, that all of it is meant."""
 OWN_NAME = re.compile(r"[xh]\d+")
 """How dimcheck names instances and concepts. Nobody names a total or a row number so."""
 NAME_HEADING = re.compile(r"concepts?|instance|names?|id|index|model|hypothesis", re.IGNORECASE)

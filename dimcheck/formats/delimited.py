@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from dimcheck.errors import InputError
-from dimcheck.formats.cell_text import MISSING_WORDS, OWN_NAME, cell_label, cell_name
+from dimcheck.formats.cell_text import AS_LABELS_CORNER, MISSING_WORDS, OWN_NAME, cell_label, cell_name
 from dimcheck.formats.grid import Grid, GridBuilder, Origin, refuse_cells, undefined_marks
 from dimcheck.formats.headers import (
-    AS_LABELS_CORNER,
     SAMPLE_ROWS,
     Layout,
     find_layout,

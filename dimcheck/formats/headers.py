@@ -10,15 +10,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from dimcheck.errors import InputError
-from dimcheck.formats.cell_text import MISSING_WORDS, NAME_HEADING, cell_label, cell_name
+from dimcheck.formats.cell_text import AS_LABELS_CORNER, MISSING_WORDS, NAME_HEADING, cell_label, cell_name
 from dimcheck.formats.grid import Origin
 from dimcheck.formats.options import Options
 from dimcheck.formats.records import Record
 from dimcheck.model.exact import Label, is_word
 
 SAMPLE_ROWS = 40
-AS_LABELS_CORNER = "concept (as labels)"
-"""The first cell of a table that says, as --as-labels does, that all of it is meant."""
 _SAMPLE_COLUMNS = 40
 # No heading, or what pandas calls an index that it saved and then read as a column.
 _INDEX_HEADING = re.compile(r"(unnamed: 0(\.\d+)?|__index_level_\d+__)?")

@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError
+from dimcheck.formats.cell_text import AS_LABELS_CORNER
 from dimcheck.formats.grid import HIGH_SCORE, LOW_SCORE, Grid, GridBuilder, Origin, undefined_marks
-from dimcheck.formats.headers import AS_LABELS_CORNER, index_columns
+from dimcheck.formats.headers import index_columns
 from dimcheck.formats.options import Options
 from dimcheck.formats.vetting import refuse_scores
 from dimcheck.model.exact import Label, exact_value

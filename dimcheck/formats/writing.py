@@ -11,9 +11,7 @@ from itertools import chain
 import numpy as np
 
 from dimcheck.errors import InputError
-from dimcheck.formats.cell_text import OWN_NAME, label_text, name_text
-from dimcheck.formats.headers import AS_LABELS_CORNER
-from dimcheck.formats.options import Options
+from dimcheck.formats.cell_text import AS_LABELS_CORNER, OWN_NAME, label_text, name_text
 from dimcheck.model.exact import Label
 from dimcheck.runtime.files import PathLike, check_writable, write_atomically
 from dimcheck.tables.cells import SparseCells, row_blocks
@@ -70,6 +68,7 @@ def to_json(H: CodedTable) -> str:
 
 def _reads_back(H: CodedTable, text: str, delimiter: str) -> bool:
     from dimcheck.formats.delimited import read
+    from dimcheck.formats.options import Options
     from dimcheck.formats.settling import settled
 
     options = Options(format="tsv" if delimiter == "\t" else "csv")
