@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 from numbers import Number
 from typing import Any
 
@@ -13,7 +13,7 @@ from ..clock import check_time
 from ..errors import InputError, Undecided
 from ..limits import MAX_OWN_CONDITIONS, MAX_OWN_SIZE
 from ..model.constraints import Concept, Condition, Term, TooLarge
-from ..model.exact import exact_value
+from ..model.exact import decimal_in, exact_value
 from ..model.fields import Document
 from ..model.pattern import MAX_UNKNOWNS
 from ..model.table import Table
@@ -170,6 +170,18 @@ def _constant(given: Any) -> int | str | list[int]:
     return number.numerator if number.denominator == 1 else [number.numerator, number.denominator]
 
 
+def _width(record: Document) -> int:
+    """The most instances that must all differ."""
+    return int(max(record["instances"], default=0))
+
+
+def _words_in(condition: Any) -> Iterator[str]:
+    relation, *parts = condition
+    if relation in ("&", "|"):
+        return chain.from_iterable(map(_words_in, parts))
+    return (constant for _, _, constant in parts if isinstance(constant, str))
+
+
 class OwnPattern(Own, Recorded):
     """The value is the largest size at which the conditions can be met."""
 
@@ -219,26 +231,39 @@ class OwnPattern(Own, Recorded):
             record["symmetries"] = [[] if None in images else images for images in found]
         super().state(m, size)
 
-    @cached_property
-    def is_monotone(self) -> bool:
-        """Whether the user says, or the first sizes show, that each size contains the one before."""
+    def _first_steps(self) -> Iterator[tuple[Document, Document]]:
+        """Each of the first sizes, with the one before."""
         spent = 0
-        for size in range(2, _PROBED_SIZES.stop) if not self._is_declared_monotone else ():
-            if not contains(self.record(size), self.record(size - 1)):
-                return False
+        for size in range(2, _PROBED_SIZES.stop):
+            yield self.record(size), self.record(size - 1)
             spent += str(self.record(size)["conditions"]).count("'") // 2
             if spent > _PROBED_CONDITIONS and size in _PROBED_SIZES:
                 break
-        return True
+
+    @cached_property
+    def is_monotone(self) -> bool:
+        """Whether the user says, or the first sizes show, that each size contains the one before."""
+        return self._is_declared_monotone or all(contains(*step) for step in self._first_steps())
+
+    @cached_property
+    def _never_narrows(self) -> bool:
+        return all(_width(large) >= _width(small) for large, small in self._first_steps())
+
+    def _refuse_quoted_numbers(self, H: Any, size: int) -> None:
+        for word in set(_words_in(["&", *self.record(size)["conditions"]])):
+            if decimal_in(word) is not None and not any(word in own for own in getattr(H, "labels", ())):
+                raise InputError(f"{self.name}: no label is the text {word!r}; write numbers without quotes")
 
     def sizes_to_refute(self, H: Any, size: int) -> Iterator[int]:
-        self.record(size)  # Here, and not on a solver's thread, where what it prints is not caught.
+        # This records the size here, and not on a solver's thread, where what it prints is not caught.
+        self._refuse_quoted_numbers(H, size)
         yield size
         room, loose = len(H.instances) if isinstance(H, Table) else None, 0
         for larger in () if self.is_monotone else count(size + 1):
-            if room is not None and max(self.record(larger)["instances"], default=0) > room:
-                return
-            if not contains(self.record(larger), self.record(larger - 1)):
+            if room is not None and _width(self.record(larger)) > room:
+                if self._never_narrows:
+                    return
+            elif not contains(self.record(larger), self.record(larger - 1)):
                 loose += 1
                 yield larger
             if loose > max(room or 0, _MOST_LOOSE_SIZES) or larger > max(

@@ -16,7 +16,7 @@ class TooLarge(Undecided):
     """A problem would be over its size limit."""
 
 
-@dataclass(unsafe_hash=True, slots=True)
+@dataclass(eq=False, slots=True)
 class Condition:
     """All ("&") or any ("|") of some conditions, or a comparison of two sides, false if a cell is undefined.
 
@@ -29,11 +29,12 @@ class Condition:
     def _join(self, word: str, other: Any) -> "Condition":
         return Condition(word, (*(self.parts if self.relation == word else [self]), other))
 
+    def _refuse(self, other: object = None) -> NoReturn:
+        raise InputError("a condition is not a truth value; write (a) & (b) or (a) | (b), and m.require it")
+
     __and__ = __rand__ = partialmethod(_join, "&")
     __or__ = __ror__ = partialmethod(_join, "|")
-
-    def __bool__(self) -> NoReturn:
-        raise InputError("a condition is not a truth value; write (a) & (b) or (a) | (b), and m.require it")
+    __bool__ = __eq__ = __ne__ = _refuse
 
     def comparisons(self) -> list["Condition"]:
         is_joined = self.relation in ("&", "|")

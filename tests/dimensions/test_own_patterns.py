@@ -126,6 +126,29 @@ def test_a_pattern_that_is_not_monotone_needs_a_proof_for_each_size():
         dimcheck.export(H, "mine", 3, "three.cnf")
 
 
+def test_a_larger_size_may_have_fewer_instances():
+    @dimcheck.dimension("mine")
+    def mine(m, d):
+        m.instances(d if d % 2 else 2 * d)
+        m.require(d not in (2, 3))
+
+    result = dimcheck.depth("singletons:n=5", "mine")
+    assert (result.lower, result.upper) == (5, None) and "monotone=True" in result.obstacle
+
+
+@pytest.mark.parametrize("text", ["1", "0.50"])
+def test_a_number_in_quotes_is_refused_unless_it_is_a_label(text):
+    @dimcheck.dimension("mine")
+    def mine(m, d):
+        h = m.concept()
+        m.require(*[h(x) == text for x in m.instances(d)])
+
+    assert dimcheck.depth(ConceptClass([[text, text, 1, 0.5]], as_labels=True), "mine") == 2
+    for H in (ConceptClass([[1, 0.5]], as_labels=True), SymbolicClass({"x": "real"}, {"a": "real"}, "x > a")):
+        with pytest.raises(InputError, match="without quotes"):
+            dimcheck.depth(H, "mine")
+
+
 def test_on_formulas():
     intervals = SymbolicClass({"x": "real"}, {"a": "real", "b": "real"}, "a <= x <= b")
     thresholds = SymbolicClass({"x": "real"}, {"a": "real"}, "x >= a")
@@ -203,6 +226,8 @@ def test_a_saved_sweep_is_not_reused_for_a_changed_definition(cli):
         ("m.require(0 < h(x) < 2)", "(a) & (b)"),
         ("m.require(any(f(x) == 1 for f in (g, h)))", "(a) & (b)"),
         ("m.require(not h(x))", "(a) & (b)"),
+        ("m.require((h(x) != g(x)) == (d > 1))", "(a) & (b)"),
+        ("m.require((h(x) == 1) != (g(x) == 1))", "(a) & (b)"),
         ("m.require(h(x) == 1 & g(x) == 0)", "in brackets"),
         ("m.require(~(h(x) == 1))", "in brackets"),
         ("m.require(h != g)", "comparisons of labels"),
