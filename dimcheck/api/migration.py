@@ -13,6 +13,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import Rejected
 from dimcheck.model.exact import Label, exact_value, is_long_decimal
+from dimcheck.model.pattern import Pattern
 from dimcheck.runtime.progress import report
 from dimcheck.solvers.choice import decide
 from dimcheck.solvers.settings import Settings
@@ -42,7 +43,7 @@ def is_retired(claim: Claim) -> bool:
 def proved_again(H: Any, claim: Claim) -> Claim:
     """The same bound with a proof in today's form, not yet checked."""
     kind = kind_named(claim.kind)
-    is_plausible = isinstance(H, ConceptClass) and claim.side != kind.witness_side == "at_least"
+    is_plausible = isinstance(H, ConceptClass) and isinstance(kind, Pattern) and claim.side == "at_most"
     if not is_plausible or not isinstance(claim.value, int) or claim.value >= kind.counting_bound(H):
         raise Rejected(f"the claim {claim} fails: no search proves such a bound")
     kind.check_class(H)

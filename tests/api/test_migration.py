@@ -80,6 +80,12 @@ def test_a_false_claim_is_rejected(name):
                 dimcheck.verify(H, document | {"claims": [false]})
 
 
+def test_a_retired_proof_about_a_game_is_rejected():
+    claim = {"kind": "bandit-littlestone", "at_most": 1, "basis": "drat"}
+    with pytest.raises(dimcheck.Rejected, match="no search proves"):
+        dimcheck.verify("hexagon", dimcheck.certify("hexagon").to_json() | {"claims": [claim]})
+
+
 def test_a_new_proof_is_checked_like_any_other(monkeypatch):
     false_hope = dimcheck.certify(INTERVALS, "lcl", backend="sat").claims[-1].to_json() | {
         "kind": "littlestone"
