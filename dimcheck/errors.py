@@ -1,12 +1,10 @@
-"""Every way in which a call ends without an answer, with the command line's exit status for it."""
+"""Every way in which a call ends without an answer."""
 
 from typing import Any
 
 
 class DimcheckError(Exception):
     """An error raised on purpose. `result` and `certificate` hold what was proved all the same, if any."""
-
-    exit_status = 70
 
     def __init__(self, message: str, result: Any = None, certificate: Any = None) -> None:
         super().__init__(message)
@@ -16,19 +14,13 @@ class DimcheckError(Exception):
 class Rejected(DimcheckError):
     """A claim is false, or a certificate does not prove what it says."""
 
-    exit_status = 1
-
 
 class InputError(DimcheckError, ValueError):
     """Bad input or usage. The message is one line that names the cause."""
 
-    exit_status = 2
-
 
 class Undecided(DimcheckError):
     """The question is open."""
-
-    exit_status = 3
 
 
 class OutOfTime(Undecided):

@@ -12,9 +12,10 @@ import click
 from dimcheck import __version__
 from dimcheck.cli.options import plugin_option, refuse_conflicts
 from dimcheck.cli.session import note, set_up_output
-from dimcheck.errors import DimcheckError, InternalFault
+from dimcheck.errors import DimcheckError, InputError, InternalFault, Rejected, Undecided
 from dimcheck.runtime.faults import crash_text
 
+_STATUSES = ((Rejected, 1), (InputError, 2), (Undecided, 3), (DimcheckError, 70))
 # Each is `command` in the module of its name. They import the library only when they run.
 _COMMANDS = (
     "depth",
@@ -100,7 +101,7 @@ def main(arguments: list[str] | None = None) -> int:
         known = error if isinstance(error, DimcheckError) else InternalFault(crash_text(error))
         if isinstance(known, InternalFault) and os.environ.get("DIMCHECK_TRACEBACK"):
             raise
-        return _fail(str(known), known.exit_status)
+        return _fail(str(known), next(status for kind, status in _STATUSES if isinstance(known, kind)))
 
 
 def run() -> NoReturn:
