@@ -9,6 +9,7 @@ import io
 import json
 import textwrap
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ from dimcheck.checker.referee import read_cell
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.dimensions.own_patterns import OwnPattern
-from dimcheck.errors import InputError
+from dimcheck.errors import InputError, Rejected
 from dimcheck.limits import MAX_BUNDLED_CELLS
 from dimcheck.structures.claim import Claim
 from dimcheck.tables.cells import SparseCells
@@ -35,7 +36,10 @@ def _cell(value: object) -> str:
     """Text is put in quotes if it would be read as something else, here or by a spreadsheet."""
     text = "" if value is None else str(value)
     is_plain = not isinstance(value, str) or (text.isprintable() and text[:1] not in "=+-@")
-    return text if is_plain and read_cell(text) == value else json.dumps(value)
+    with suppress(Rejected):
+        if is_plain and read_cell(text) == value:
+            return text
+    return json.dumps(value)
 
 
 def _name(name: str) -> str:
@@ -113,7 +117,7 @@ def definition_input(H: Any, kind: Any, claims: Sequence[Claim], number: int) ->
         options = f"choose={kind.choose.__name__}, total={bool(kind.needs_total)}"
         source = f"{rule_source(kind)}\n\nRULE, OPTIONS = {kind.function.__name__}, dict({options})\n"
         if kind.is_monotone:
-            bounds = [str(kind.most(max(concepts, 2), [])) for concepts in range(len(H) + 1)]
+            bounds = [str(kind.most(n, []) if n > 1 else 0) for n in range(len(H) + 1)]
             source += "# The author says that the rule is monotone, and n concepts worth at most BOUNDS[n].\n"
             source += f"from fractions import Fraction\nBOUNDS = {bounds}\n"
             source += "OPTIONS.update(monotone=True, at_most=lambda n: Fraction(BOUNDS[n]))\n"

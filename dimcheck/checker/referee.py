@@ -19,7 +19,10 @@ from .rules import check_claims
 def read_cell(text: str) -> Any:
     """A number, text in JSON's quotes, any other text, or None if the cell is empty."""
     with suppress(ValueError):
-        return json.loads(text) if text[:1] in '"-0123456789' else text
+        value = json.loads(text) if text[:1] in '"-0123456789' else text
+        if isinstance(value, float) and repr(value) != text:
+            raise Rejected(f"the cell {text} would be read as {value}")
+        return value
     return text or None
 
 

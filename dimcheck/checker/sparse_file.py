@@ -3,6 +3,7 @@
 import csv
 from pathlib import Path
 
+from ..errors import Rejected
 from ..model.sparse import SparseTable
 from .referee import read_cell
 
@@ -14,4 +15,6 @@ def read_ones(folder: Path) -> SparseTable:
     for _, *ones in lines:
         members += [column_of[name] for name in ones]
         starts.append(len(members))
+    if len({frozenset(ones) for _, *ones in lines}) < len(lines):
+        raise Rejected("two concepts are equal")
     return SparseTable(starts, members, instances, [line[0] for line in lines])

@@ -11,10 +11,16 @@ import pytest
 
 import dimcheck
 from dimcheck import ConceptClass
+from dimcheck.checker.clausal import proof_files
 from dimcheck.checker.envelope import read_claim
+from dimcheck.checker.referee import check_bundle
 from dimcheck.checker.rules import RULES
-from dimcheck.dimensions import OWN
+from dimcheck.checker.sparse_file import read_ones
+from dimcheck.dimensions import OWN, kind_named
+from dimcheck.model.sparse import SparseTable
+from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators.tasks import Outcome
+from dimcheck.solvers.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 NOISE = "noise:m=40,n=5,labels=3,seed=1"
@@ -214,6 +220,29 @@ def test_a_graph(most_cells, referee, monkeypatch):
     dimcheck.bundle(H, dimcheck.certify(H, "vc"), "b")
     assert referee("b").returncode == 0
     assert fails_with(referee, "class.csv", lambda text: text[: text.rindex(",")] + ",0\n")
+
+
+def test_a_repeated_row_cannot_raise_the_teaching_dimension(tmp_path, capsys):
+    Path("class.csv").write_text("ones,x,y\ng,x\nh,x\n")
+    claim = {"kind": "teaching", "at_least": 1, "basis": "lrat"}
+    H = SparseTable([0, 1, 2], [0, 0], ["x", "y"], ["g", "h"])
+    claim["evidence"] = dict(sat.decide(H, kind_named("teaching"), 0, Settings(prove=True)).evidence)
+    for name, content in proof_files(H, [read_claim(claim)]):
+        Path(name).write_bytes(content)
+    Path("certificate.json").write_text(json.dumps({"class_hash": H.digest, "claims": [claim]}))
+    assert check_bundle(tmp_path, read_ones) == 1 and "two concepts are equal" in capsys.readouterr().out
+
+
+def test_a_decimal_is_not_rounded(referee):
+    H = ConceptClass([[0.1, 0], [0.1, 1]], as_labels=True)
+    dimcheck.bundle(H, dimcheck.certify(H, "vc"), "b")
+    assert fails_with(referee, "class.csv", lambda text: text.replace("0.1", "0.10000000000000000001", 1))
+
+
+def test_a_game_on_one_concept(cli):
+    Path("one.json").write_text("[[0, 1]]")
+    cli("certify", "one.json", "--plugin", "own.py", "--kind", "my-littlestone", "-o", "c.json")
+    assert cli("bundle", "one.json", "c.json", "--plugin", "own.py", "-o", "b").status == 0
 
 
 def test_a_certificate_of_format_1_is_proved_again(cli, referee):
