@@ -7,6 +7,10 @@ from ..model.pattern import Pattern
 from ..model.table import Ints, Label, Table
 
 
+def together(concepts: Iterable[Concept]) -> Concept:
+    return Concept(tuple([number for concept in concepts for number in concept.numbers]))
+
+
 class Cubes(Pattern):
     """Each instance of a set has two sides. The set is shattered if some concept takes each choice of sides.
     In a witness, the bits of j, highest first, are the sides that the j-th concept takes.

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..model.constraints import Concept, Model, together
+from ..model.constraints import Concept, Model
 from ..model.table import Ints, Label, Table
 from ..model.values import numbers
-from .cubes import Cubes
+from .cubes import Cubes, together
 
 _NUMBER = r"\d*\.?\d+(e-?\d\d?)?|\d+/[1-9]\d*"
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..model.constraints import Concept, Model, together
+from ..model.constraints import Concept, Model
 from ..model.table import Ints, Label, Table
-from .cubes import Cubes
+from .cubes import Cubes, together
 
 
 class Natarajan(Cubes):

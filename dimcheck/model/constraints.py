@@ -1,6 +1,6 @@
 """The constraint model: unknown instances and concepts, numbered from 0, and conditions on their labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partialmethod
 from typing import Any, NoReturn
@@ -72,10 +72,6 @@ class Concept:
 
     def __call__(self, instance: int) -> Term:
         return Term((self.numbers, instance, 0))
-
-
-def together(concepts: Iterable[Concept]) -> Concept:
-    return Concept(tuple([number for concept in concepts for number in concept.numbers]))
 
 
 class Model:

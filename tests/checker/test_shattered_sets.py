@@ -10,8 +10,7 @@ import pytest
 import dimcheck
 from dimcheck import ConceptClass, Rejected
 from dimcheck.dimensions import kind_named
-from dimcheck.dimensions.cubes import Cubes
-from dimcheck.model.constraints import together
+from dimcheck.dimensions.cubes import Cubes, together
 from dimcheck.model.fields import unpack
 from dimcheck.solvers.accelerators import derived_table, peeling, shattered_sets
 from dimcheck.solvers.choice import decide

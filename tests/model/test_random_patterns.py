@@ -11,7 +11,8 @@ import pytest
 from solving import witness_by_clauses
 
 from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass
-from dimcheck.model.constraints import Condition, Model, together
+from dimcheck.dimensions.cubes import together
+from dimcheck.model.constraints import Condition, Model
 from dimcheck.model.pattern import Pattern
 from dimcheck.model.smt import Problem
 from dimcheck.runtime.smt import solve
