@@ -55,6 +55,20 @@ INDIFFERENT = [
 ]
 OTHER_INDIFFERENT = [("paley 23", "indifferent-littlestone"), ("noise 80 18 3 4", "indifferent-littlestone")]
 
+OTHER_KINDS = [
+    ("intervals 12", "star"),
+    ("noise 200 16 2 3", "star"),
+    ("zoo", "star"),
+    ("intervals 12", "teaching"),
+    ("noise 1000 30 2 3", "teaching"),
+    ("zoo", "teaching"),
+    ("noise 40 6 5 3", "fat:1"),
+    ("noise 1000 20 8 3", "fat:1"),
+    ("noise 30 5 4 3", "bandit-littlestone"),
+    ("noise 150 10 3 3", "bandit-littlestone"),
+    ("zoo", "bandit-littlestone"),
+]
+
 LONG = [
     ("noise 800 42 3 2", "lcl"),
     ("noise 215 200 2 1", "lcl"),

@@ -17,7 +17,7 @@ import cases
 import online
 import peers
 
-GROUPS = ("vc", "plain", "indifferent", "start", "cores", "commands")
+GROUPS = ("vc", "plain", "indifferent", "kinds", "start", "cores", "commands")
 
 
 def hardware() -> str:
@@ -62,6 +62,8 @@ def main() -> None:
             races += indifferent
         if races:
             peers.report_backends(races)
+        if "kinds" in groups:
+            alone.report_kinds(inputs)
         if "start" in groups:
             alone.report_start_up()
         if "cores" in groups:
