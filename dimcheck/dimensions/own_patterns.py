@@ -24,6 +24,7 @@ from .recorded import Recorded, shuffles
 _FIRST_SIZES = range(1, 5)
 _PROBED_CONDITIONS = 2000
 _PROBED_SIZES = range(4, 65)
+_MOST_MATCHED_CONCEPTS = 128
 _MOST_LOOSE_SIZES = 3  # On a formula, where nothing else would end the search.
 _HINT = (
     "; compare labels with == != < <= > >=, as in h(x) >= g(x) + 1, "
@@ -245,6 +246,12 @@ class OwnPattern(Own, Recorded):
         """Whether the user says, or the first sizes show, that each size contains the one before."""
         return self._is_declared_monotone or all(contains(*step) for step in self._first_steps())
 
+    def _is_monotone_at(self, size: int) -> bool:
+        """The step from a refuted size is looked at too, unless it has too many concepts to match."""
+        if self._is_declared_monotone or self.record(size)["concepts"] > _MOST_MATCHED_CONCEPTS:
+            return self.is_monotone
+        return self.is_monotone and contains(self.record(size + 1), self.record(size))
+
     @cached_property
     def _never_narrows(self) -> bool:
         return all(_width(large) >= _width(small) for large, small in self._first_steps())
@@ -259,16 +266,15 @@ class OwnPattern(Own, Recorded):
         self._refuse_quoted_numbers(H, size)
         yield size
         room, loose = len(H.instances) if isinstance(H, Table) else None, 0
-        for larger in () if self.is_monotone else count(size + 1):
+        last = max(room or 0, size + len(_PROBED_SIZES))
+        for larger in () if self._is_monotone_at(size) else count(size + 1):
             if room is not None and _width(self.record(larger)) > room:
                 if self._never_narrows:
                     return
             elif not contains(self.record(larger), self.record(larger - 1)):
                 loose += 1
                 yield larger
-            if loose > max(room or 0, _MOST_LOOSE_SIZES) or larger > max(
-                room or 0, size + len(_PROBED_SIZES)
-            ):
+            if loose > max(room or 0, _MOST_LOOSE_SIZES) or larger > last:
                 raise Undecided(
                     f"{self.name} has no witness of size {size}, but a larger one need not contain that; "
                     "if it always does, define the dimension with monotone=True"

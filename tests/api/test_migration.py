@@ -230,3 +230,10 @@ def test_a_class_with_long_decimals_keeps_its_first_hash(digest, tmp_path):
     claims = [{"kind": "lcl", "at_most": 2, "basis": "counting"}]
     document = json.loads(BRANCHING.read_text()) | {"class_hash": f"sha256:{digest}", "claims": claims}
     assert dimcheck.verify(H, document).class_hash == H.digest
+
+
+@pytest.mark.parametrize("line", (FROZEN.parent / "v2" / "claims.txt").read_text().splitlines())
+def test_a_sample_of_format_2_verifies(line):
+    (name, claims), folder = line.split(": "), FROZEN.parent / "v2"
+    (source,) = folder.glob(f"{name.split('--')[0]}.*")
+    assert ", ".join(map(str, dimcheck.verify(source, folder / name).claims)) == claims

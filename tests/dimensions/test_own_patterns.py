@@ -126,6 +126,15 @@ def test_a_pattern_that_is_not_monotone_needs_a_proof_for_each_size():
         dimcheck.export(H, "mine", 3, "three.cnf")
 
 
+def test_a_gap_past_the_first_sizes_is_noticed():
+    @dimcheck.dimension("mine")
+    def gap(m, d):
+        my_star(m, d)
+        m.require(d != 20)
+
+    assert dimcheck.depth("sparse:n=22,k=1", "mine") == 22
+
+
 def test_a_larger_size_may_have_fewer_instances():
     @dimcheck.dimension("mine")
     def mine(m, d):
@@ -209,6 +218,14 @@ def test_a_changed_definition_is_refused(cli, bound):
     assert run.status == 1 and "another definition" in run.err
     assert cli("certify", "singletons:n=5", *own, "--kind", "my-star", "-o", "c.json").status == 2
     assert Path("c.json").read_text() == saved
+
+
+def test_a_stored_certificate_of_a_plug_in_verifies(cli):
+    files = (
+        Path(__file__).parents[1] / "frozen/v2" / name
+        for name in ("thresholds.csv", "thresholds--my-star.json")
+    )
+    assert cli("verify", *files, "--plugin", "star.py", "--exactly", 2).status == 0
 
 
 def test_a_saved_sweep_is_not_reused_for_a_changed_definition(cli):

@@ -132,3 +132,28 @@ def encoding_hash(name):
             kind.clauses(cnf := Clauses(10**7), H, size, {**options, "implied": implied})
             digest.update(np.concatenate(cnf.blocks).astype("<i4").tobytes())
     return digest.hexdigest()[:16]
+
+
+RELEASED_ENCODINGS = {
+    "littlestone": "cd7896ea20411801",
+    "lcl": "9cfecfc59cb3f56d",
+    "lcll": "d0a4668337d4ef09",
+    "shape:2,1": "40ecc0c5e4c47476",
+    "indifferent-littlestone": "3ab1599132266339",
+    "indifferent-lcll": "c7d8276120f1f145",
+    "indifferent-shape:2,1": "e2a05fc0e28ee50a",
+    "branching": "24649c042b5a63be",
+    "mistakes:3": "46c0b42a8e9d43d0",
+    "natarajan": "638eca7a19ab5099",
+    "graph": "fae4e77626f3e47d",
+    "ds": "4c24f7de2487ba25",
+    "star": "ab200e60a905b0f5",
+    "teaching": "1b6521d116547317",
+    "fat:1": "28e83205c74eb6b6",
+}
+
+
+@pytest.mark.parametrize("name", RELEASED_ENCODINGS)
+def test_a_released_encoding_never_changes(name):
+    """To change one, raise ENCODING and retire the old version in the migration. Do not just edit a hash."""
+    assert encoding_hash(name) == RELEASED_ENCODINGS[name]
