@@ -3,7 +3,7 @@
 from itertools import count
 from typing import Any
 
-from ..model.constraints import Concept, Model
+from ..model.constraints import Condition, Model
 from ..model.fields import Document
 from ..model.pattern import Names, Pattern
 from ..model.table import Table
@@ -36,15 +36,15 @@ class Trees(Pattern):
 
     def state(self, m: Model, size: int) -> None:
         shape = self.shape(size)
-        below = m.concepts(2 ** min(sum(shape), 64))
+        below = [leaf.numbers for leaf in m.concepts(2 ** min(sum(shape), 64))]
         m.instances(position_count(shape), different=False)
         # Swapping a fork's halves keeps a tree valid, unless that moves a node of an indifferent tree.
         free = sum(shape[:-1]) if self.indifferent else 0
         for level in reversed(range(sum(shape))):
             for x, left, right in zip(fork_positions(shape)[1 << level :], below[::2], below[1::2]):
-                m.require(fork := left(x) != right(x))
+                m.require(fork := Condition("!=", ((left, x, 0), (right, x, 0))))
                 m.sorted_labels += [fork.parts] * (level >= free)
-            below = [Concept(left.numbers + right.numbers) for left, right in zip(below[::2], below[1::2])]
+            below = [left + right for left, right in zip(below[::2], below[1::2])]
         # With two labels, a node's exits are all the labellings of its block, in whatever order it is asked.
         for depth, block in enumerate(shape):
             if m.is_binary and block > 1 and sum(shape[:depth]) >= free:
