@@ -73,4 +73,4 @@ class Clauses:
         for block in self.blocks:
             check_time()
             literals, ends = block.tolist(), np.flatnonzero(block == 0).tolist()
-            yield from [literals[start + 1 : end] for start, end in pairwise([-1, *ends])]
+            yield from (literals[start + 1 : end] for start, end in pairwise([-1, *ends]))
