@@ -1,6 +1,6 @@
 """Counterexample-guided search of one box, at one size.
 
-The SAT solver proposes a class that has the required witnesses. The engines look in it for a forbidden one.
+The SAT solver proposes a class that has the required witnesses. The solvers look in it for a forbidden one.
 If they find one, it is checked, and then ruled out for all later proposals.
 """
 
