@@ -23,6 +23,8 @@ from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.turns import Answer, solve_in_turns
 from dimcheck.structures.claim import UNRECORDED, Claim, pack
 
+_TINY_CLAUSES = 20_000
+_CLAUSES_TIMES_ROWS = 250_000_000
 _SMALL_CLAUSES = 500_000
 _SHORT_TURNS = 32
 
@@ -81,11 +83,12 @@ def _settle_part(H: Table, kind: Any, size: int, part: Document, prove: bool) ->
                 raise
             yield cnf
 
-    answer = None
+    # Each turn starts by guessing, at a cost that no budget bounds and that grows with the table's height.
+    answer, small = None, max(_TINY_CLAUSES, min(_SMALL_CLAUSES, _CLAUSES_TIMES_ROWS // len(H)))
     with suppress(TooLarge):
         # Implied clauses are more for a referee to read, so an easy proof goes without them.
-        answer = _on_a_thread(formulas(_SMALL_CLAUSES), prove, _SHORT_TURNS // 2) if prove else None
-        answer = answer or _on_a_thread(formulas(_SMALL_CLAUSES, implied=True), prove, _SHORT_TURNS)
+        answer = _on_a_thread(formulas(small), prove, _SHORT_TURNS // 2) if prove else None
+        answer = answer or _on_a_thread(formulas(small, implied=True), prove, _SHORT_TURNS)
     if answer is None:
         large = list(formulas(MOST_CLAUSES if prove else MAX_SOLVED_CLAUSES, implied=True))
         answer = run_in_child(solve_in_turns, large, prove)

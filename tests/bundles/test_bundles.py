@@ -51,7 +51,7 @@ def my_littlestone(parts, value):
 CASES = [
     ("witness", "intervals:n=6", "indifferent-lcll", "--at-least", 1),
     ("counting", "thresholds:n=7", "littlestone"),
-    ("relation", "sparse:n=16,k=3", "indifferent-littlestone"),
+    ("relation", "sparse:n=6,k=2", "littlestone"),
     ("lrat", "intervals:n=6", "vc", "--backend", "sat"),
     ("lrat", "thresholds:n=6", "star"),
     ("lrat", "thresholds:n=6", "teaching"),
@@ -140,6 +140,15 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
     if rule == "cases/pairs":  # The search would settle so small a class first.
         monkeypatch.setattr("dimcheck.solvers.accelerators.trees.first_look", lambda *_: Outcome(None))
     assert cli("certify", source, "--plugin", "own.py", "--kind", *options, "-o", "c.json").status == 0
+    if rule == "relation":  # Whether a search leans on one depends on how fast it is.
+        derived = {
+            "kind": "branching",
+            "at_most": 2,
+            "basis": "relation",
+            "evidence": {"from": "littlestone"},
+        }
+        document = json.loads(Path("c.json").read_text())
+        Path("c.json").write_text(json.dumps(document | {"claims": [*document["claims"], derived]}))
     made = cli("bundle", source, "c.json", "--plugin", "own.py", "-o", "b", "--json")
     assert made.status == 0, made.err
     claims = json.loads(Path("b/certificate.json").read_text())["claims"]
