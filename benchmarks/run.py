@@ -6,6 +6,7 @@ python benchmarks/run.py --peers FOLDER [--only GROUP]...
 from __future__ import annotations
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -34,6 +35,8 @@ def main() -> None:
     parser.add_argument("--limit", type=float, default=60, help="seconds before a peer is stopped")
     options = parser.parse_args()
     groups, limit = options.only or GROUPS, options.limit
+    # An installed package has its bytecode. Without it, every timed process would compile the source again.
+    compileall.compile_dir(Path(__file__).parent.parent / "dimcheck", quiet=1)
     alone.compile_kernels()
     print(f"Hardware: {hardware()}.\n")
     with tempfile.TemporaryDirectory() as scratch:
