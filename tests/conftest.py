@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from dimcheck.cli.main import main
+from dimcheck.dimensions import OWN
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -35,3 +36,9 @@ def cli(capsys):
         return Run(status, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def _no_own_kinds_left():
+    yield
+    OWN.clear()

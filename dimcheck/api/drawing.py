@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from dimcheck.api.certificates import read_document
 from dimcheck.api.sources import Source, as_class
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError
@@ -16,11 +17,10 @@ from dimcheck.render.scene import Scene
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.runtime.outputs import Output, marked
-from dimcheck.structures.certificate import Certificate, read_evidence
+from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.result import Result
 from dimcheck.structures.witness import Witness
 from dimcheck.workbench.handwritten import claims_of, sketches
-from dimcheck.workbench.written import parse_written
 
 Drawable = Witness | Result | Certificate | Mapping[str, Any] | PathLike
 
@@ -73,7 +73,7 @@ def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Wi
             (name, Result.from_claims(name, subject.claims).witness)
             for name in (*subject.kinds, subject.claims[-1].kind)
         ]
-    parsed = parse_written(dict(subject) if isinstance(subject, Mapping) else read_evidence(subject))
+    parsed = read_document(subject)
     if isinstance(parsed, Mapping) and "class_hash" in parsed:
         return _witnesses(Certificate.from_json(parsed), None)
     if H is None:

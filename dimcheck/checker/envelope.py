@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from ..dimensions import kind_named
 from ..errors import Rejected
-from ..model.fields import Document, field, malformed
+from ..model.fields import DEPTH_LIMIT, Document, field, malformed
 
 
 class Statement(NamedTuple):
@@ -30,7 +30,7 @@ def read_bound(claim: Document) -> tuple[str, Any]:
     sides = [side for side in ("at_least", "at_most") if side in claim]
     if len(sides) != 1:
         raise malformed("a claim needs either 'at_least' or 'at_most'")
-    if type(value := claim[sides[0]]) is not str and not (type(value) is int and 0 <= value < 2**20):
+    if type(value := claim[sides[0]]) is not str and not (type(value) is int and 0 <= value < DEPTH_LIMIT):
         raise malformed("a depth must be a whole number from 0 up, below 2^20")
     return sides[0], value
 

@@ -12,18 +12,17 @@ from .recorded import renamed
 _MOST_TRIALS = 200_000  # A count and not a time, so that the clauses are the same on every machine.
 
 
-def _concepts_in(condition: Any) -> Iterator[int]:
+def sides_in(condition: Any) -> Iterator[Any]:
+    """The sides of all its comparisons."""
     relation, *parts = condition
-    if relation in ("&", "|"):
-        return chain.from_iterable(map(_concepts_in, parts))
-    return (h for h, _, _ in parts if h is not None)
+    return chain.from_iterable(map(sides_in, parts)) if relation in ("&", "|") else iter(parts)
 
 
 def concept_images(small: Document, large: Document, instances: Sequence[int]) -> list[int] | None:
     """An image for each concept that goes with these images of the instances; None if none is found."""
     every = range(large["concepts"])
     known = {renamed(each, every, range(sum(large["instances"]))) for each in large["conditions"]}
-    mentions = [set(_concepts_in(each)) for each in small["conditions"]]
+    mentions = [{h for h, _, _ in sides_in(each) if h is not None} for each in small["conditions"]]
     # Once the busiest concepts are placed, the others seldom depend on each other.
     busy = Counter(chain.from_iterable(mentions))
     order = sorted(range(small["concepts"]), key=lambda h: -busy[h])

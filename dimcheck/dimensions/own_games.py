@@ -7,13 +7,13 @@ from numbers import Rational
 from typing import Any
 
 from ..errors import InputError
+from ..model.fields import DEPTH_LIMIT
 from ..model.game import Game, Parts, Space, Value, simplest
 from ..model.table import Table
 from .own_code import Own, explained, fault
 
 _OPTIONS = ("choose", "total", "monotone", "at_most")
 _TOO_LONG = 10**999
-_TOO_DEEP = 2**20  # For a claim.
 
 
 def own_game(name: str, function: Callable[..., Any], **options: Any) -> Game:
@@ -77,7 +77,7 @@ class OwnGame(Own, Game):
         return self._exact(self.at_most, result)
 
     def counting_bound(self, H: Table) -> float:
-        return bound if (bound := super().counting_bound(H)) < _TOO_DEEP else math.inf
+        return bound if (bound := super().counting_bound(H)) < DEPTH_LIMIT else math.inf
 
     def _exact(self, function: Any, result: Any) -> Value:
         if type(result) in (int, Fraction) and 0 <= result.numerator < _TOO_LONG > result.denominator:

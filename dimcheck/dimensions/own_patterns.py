@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, chain, count
+from itertools import accumulate, count
 from numbers import Number
 from typing import Any
 
@@ -17,7 +17,7 @@ from ..model.exact import decimal_in, exact_value
 from ..model.fields import Document
 from ..model.pattern import MAX_UNKNOWNS
 from ..model.table import Table
-from .embedding import concept_images, contains
+from .embedding import concept_images, contains, sides_in
 from .own_code import Own, fault, users_errors
 from .recorded import Recorded, shuffles
 
@@ -176,13 +176,6 @@ def _width(record: Document) -> int:
     return int(max(record["instances"], default=0))
 
 
-def _words_in(condition: Any) -> Iterator[str]:
-    relation, *parts = condition
-    if relation in ("&", "|"):
-        return chain.from_iterable(map(_words_in, parts))
-    return (constant for _, _, constant in parts if isinstance(constant, str))
-
-
 class OwnPattern(Own, Recorded):
     """The value is the largest size at which the conditions can be met."""
 
@@ -257,7 +250,8 @@ class OwnPattern(Own, Recorded):
         return all(_width(large) >= _width(small) for large, small in self._first_steps())
 
     def _refuse_quoted_numbers(self, H: Any, size: int) -> None:
-        for word in set(_words_in(["&", *self.record(size)["conditions"]])):
+        sides = sides_in(["&", *self.record(size)["conditions"]])
+        for word in {constant for _, _, constant in sides if isinstance(constant, str)}:
             if decimal_in(word) is not None and not any(word in own for own in getattr(H, "labels", ())):
                 raise InputError(f"{self.name}: no label is the text {word!r}; write numbers without quotes")
 

@@ -8,6 +8,7 @@ from ..errors import InputError
 
 Document = dict[str, Any]
 MAX_PROOF_BYTES = 128 * 2**20
+DEPTH_LIMIT = 2**20  # Every claim's depth is below it.
 
 
 def malformed(problem: str) -> InputError:

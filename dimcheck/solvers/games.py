@@ -15,7 +15,7 @@ from dimcheck.checker.game_values import MAX_ENTRIES
 from dimcheck.dimensions.own_games import OwnGame
 from dimcheck.errors import InputError, Undecided
 from dimcheck.limits import MEMO_BYTES
-from dimcheck.model.fields import MAX_PROOF_BYTES, Document
+from dimcheck.model.fields import DEPTH_LIMIT, MAX_PROOF_BYTES, Document
 from dimcheck.model.game import Board, Game, Value
 from dimcheck.model.table import Table
 from dimcheck.structures.claim import UNRECORDED, Claim, pack
@@ -23,7 +23,6 @@ from dimcheck.structures.claim import UNRECORDED, Claim, pack
 _ENTRY_BYTES = 200  # Besides the bits of its space.
 _CREDIT_PER_QUESTION, _CREDIT_PER_SUCCESS = 0.05, 2
 _TESTED_CONCEPTS = 6
-_TOO_DEEP = 2**20  # For a claim.
 
 _Steps = Iterator[Any]
 _Values = Callable[[int], Value]
@@ -72,8 +71,8 @@ class _Search:
         return {"spaces": packed, "values": pack(values)}
 
     def _claim(self, side: str, value: Value, evidence: Document) -> Claim:
-        if value >= _TOO_DEEP:
-            raise Undecided(f"its value is past the limit of {_TOO_DEEP - 1:,}")
+        if value >= DEPTH_LIMIT:
+            raise Undecided(f"its value is past the limit of {DEPTH_LIMIT - 1:,}")
         if self.game.follows_by_counting(self.H, side, value if isinstance(value, int) else str(value)):
             return Claim.about(self.game, side, value, "counting")
         return Claim.about(self.game, side, value, "values" if evidence else UNRECORDED, **evidence)

@@ -16,7 +16,7 @@ from dimcheck.checker.envelope import read_claim
 from dimcheck.checker.referee import check_bundle
 from dimcheck.checker.rules import RULES
 from dimcheck.checker.sparse_file import read_ones
-from dimcheck.dimensions import OWN, kind_named
+from dimcheck.dimensions import kind_named
 from dimcheck.model.sparse import SparseTable
 from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators.tasks import Outcome
@@ -101,8 +101,6 @@ def _link(source, target):
 def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("own.py").write_text(PLUGIN)
-    yield
-    OWN.clear()
 
 
 def fails_with(referee, name, change):

@@ -90,11 +90,9 @@ DEFINITIONS = {
 
 
 @pytest.fixture(autouse=True)
-def _no_dimensions_left(tmp_path, monkeypatch):
+def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("star.py").write_text(STAR)
-    yield
-    OWN.clear()
 
 
 @pytest.mark.parametrize("function", DEFINITIONS)

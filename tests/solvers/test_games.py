@@ -78,14 +78,6 @@ RULES = {
 MONOTONE = {"monotone": True, "at_most": lambda n: n - 1}
 
 
-@pytest.fixture(autouse=True)
-def _forget_own_games():
-    before = dict(OWN)
-    yield
-    OWN.clear()
-    OWN.update(before)
-
-
 def registered(function, **options):
     OWN["mine"] = own_game("mine", function, **options)
     return "mine"

@@ -65,11 +65,7 @@ class Highest(Pattern):
 
 @pytest.fixture(autouse=True)
 def own_kinds():
-    before = dict(OWN)
     OWN.update({name: HandMade(name) for name in HAND_MADE}, highest=Highest("highest"))
-    yield
-    OWN.clear()
-    OWN.update(before)
 
 
 @cache
