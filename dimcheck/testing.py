@@ -90,7 +90,7 @@ def assert_depth(
     if holds is None:
         lines = [f"{expected}, but {result_line(result)}"]
     elif result.infinite:
-        lines = [f"{expected}, but it is infinite"]
+        lines = [f"{expected}, but it is unbounded"]
     elif at_most is not None and result.lower > at_most:
         witness = result.lower_claim and result.lower_claim.witness
         lines = [f"{expected}, but it is at least {result.lower}" + ", by this witness:" * bool(witness)]

@@ -9,11 +9,12 @@ from ..errors import Rejected, Undecided
 from ..model.formulas.formula import Formula
 from ..model.formulas.formula_class import FormulaClass
 from ..model.formulas.hints import Hint
+from ..model.formulas.label_terms import LabelTerms
 from ..model.formulas.parser import parse_formula
 from ..model.formulas.smt_terms import Terms, converted, define
 from ..model.formulas.space import Point, Space
 from ..runtime.deadline import time_share
-from ..runtime.smt import Script, call, numeral, satisfiable, solve
+from ..runtime.smt import Script, call, satisfiable, solve
 
 _EXAMPLE_SECONDS = 1.0
 _NODES = Space.parse("node", {"u": "word", "n": "nat"}, "len(u) == n*(n+1)//2")
@@ -39,12 +40,12 @@ def check_hint(H: FormulaClass, hint: Hint) -> None:
         raise Rejected("its labels must be constants")
     if hint.labels[0]({}) == hint.labels[1]({}):
         raise Rejected("its two labels are equal")
-    script, sort = H.script()
+    script, _ = H.script()
     instances = _Map(script, hint.pattern.instances, H.instance_space, hint.instance)
     concepts = _Map(script, hint.pattern.concepts, H.concept_space, hint.concept)
     instances.check(script, "x")
     concepts.check(script, "h")
-    _check_labels(script.copy(), hint, sort, instances, concepts)
+    _check_labels(script.copy(), hint, H.terms, instances, concepts)
     if hint.pattern.name == "indifferent-tree":
         _check_agreement(script.copy(), instances, concepts)
 
@@ -105,18 +106,17 @@ class _Map:
             _refute(script, f"(not {call(role, *image)})", f"{role}_where does not hold", shown)
 
 
-def _check_labels(script: Script, hint: Hint, sort: str, instances: _Map, concepts: _Map) -> None:
+def _check_labels(script: Script, hint: Hint, terms: LabelTerms, instances: _Map, concepts: _Map) -> None:
     pattern = hint.pattern
     define(script, "applies", pattern.applies, pattern.arguments)
     define(script, "bit", pattern.bit, pattern.arguments)
     x, h = instances.declare(script, "x"), concepts.declare(script, "h")
     script.require(call("applies", *x, *h))
-    labels = [label({}) + 0 for label in hint.labels]
-    shared = "Int" if sort == "Int" and all(label.denominator == 1 for label in labels) else "Real"
-    actual = converted(call("label", *instances.image(x), *concepts.image(h)), sort, shared)
-    wanted = call("ite", call("bit", *x, *h), numeral(labels[1], shared), numeral(labels[0], shared))
+    actual = call("label", *instances.image(x), *concepts.image(h))
+    wanted = [terms.equals(actual, label({})) for label in hint.labels]
     shown = {"x": pattern.instances, "h": pattern.concepts}
-    _refute(script, f"(distinct {actual} {wanted})", "the label is not the pattern's", shown)
+    agrees = call("ite", call("bit", *x, *h), wanted[1], wanted[0])
+    _refute(script, f"(not {agrees})", "the label is not the pattern's", shown)
 
 
 def _check_agreement(script: Script, instances: _Map, concepts: _Map) -> None:

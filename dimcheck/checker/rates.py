@@ -60,7 +60,9 @@ RULES = {
 RULE_OF_PATTERN = {pattern: name for name, rule in RULES.items() for pattern in rule.patterns}
 _BY_LETTER = dict(zip("ABCDEFGHIJK", RULES))  # Older certificates have these in place of the names.
 # A rule names the operations that it admits, so that a new one in the language is refused until it is argued.
-_POLYNOMIAL = frozenset({"constant", "variable", "+", "-", "*", "<", "<=", "=", "not", "and", "or", "ite"})
+_POLYNOMIAL = frozenset(
+    {"constant", "variable", "+", "-", "*", "exact/", "<", "<=", "=", "not", "and", "or", "ite"}
+)
 _PERIODIC = _POLYNOMIAL | {"div", "mod", "floor"}
 _REFUTED_KINDS = {"bounded-trees": ("littlestone", "branching"), "bounded-lcl": ("lcl",)}
 

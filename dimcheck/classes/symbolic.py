@@ -51,20 +51,18 @@ class SymbolicClass(FormulaClass, Shown):
 
     def summary(self) -> dict[str, Any]:
         """It says "binary" only if the formula's form shows that, since asking z3 may take long."""
-        values = self.formula.values
+        values = self.listed_labels
         return super().summary() | ({"binary": True} if values is not None and len(values) <= 2 else {})
 
     def instance_value(self, instance: Any) -> Any:
         """The exact value of the instance's variable or, if it has several, a dictionary of their values."""
-        point = dict(self.instance_space.point(instance))
+        point = self.instance_space.values(self.instance_space.point(instance))
         return point if len(point) > 1 else point.popitem()[1]
 
     def _labellings(self, points: Sequence[Point], most: int, what: str) -> list[Point]:
-        script, sort = self.script()
+        script, _ = self.script()
         concept = self.concept_space.declare(script, "h")
-        labels = [script.declare(f"y{index}", sort) for index in range(len(points))]
-        for y, point in zip(labels, points):
-            script.require(f"(= {y} {call('label', *self.instance_space.literal(point), *concept)})")
+        labels = [call("label", *self.instance_space.literal(point), *concept) for point in points]
         if len(models := solutions(script, labels, most + 1)) > most:
             raise InputError(f"these instances give no table: the class has more than {most:,} {what}")
         return [self.concept_space.read(model, "h") for model in models]

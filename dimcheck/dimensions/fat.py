@@ -24,6 +24,10 @@ class Pseudo(Cubes):
     needs_numbers, scale = True, Fraction(0)
 
     def check_class(self, H: Any) -> None:
+        if not isinstance(H, Table) and H.terms.has_text:
+            raise InputError(
+                f"{self.name} needs labels that are numbers, and the formula gives text or words"
+            )
         for labels in set(H.labels) if isinstance(H, Table) else ():
             numbers(y for y in labels if isinstance(y, str))
 

@@ -41,7 +41,7 @@ def _binary(H: Any, kind: Any, other: Any) -> bool:
 
 
 def _total(H: Any, kind: Any, other: Any) -> bool:
-    return not (isinstance(H, Table) and H.undefined_cells)  # A formula is total.
+    return not (H.undefined_cells if isinstance(H, Table) else H.is_partial)
 
 
 def _no_finer(H: Any, kind: Any, other: Any) -> bool:

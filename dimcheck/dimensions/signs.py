@@ -29,8 +29,8 @@ class Signed(Pattern):
 
     def check_class(self, H: Any) -> None:
         super().check_class(H)
-        labels = set().union(*set(H.labels)) if isinstance(H, Table) else H.formula.values
-        if labels is not None and any(labels <= spelling for spelling in _SPELLINGS):
+        labels = set().union(*set(H.labels)) if isinstance(H, Table) else H.listed_labels
+        if labels is not None and any(spelling.issuperset(labels) for spelling in _SPELLINGS):
             return
         if isinstance(H, Table) or all(_leaves(H, spelling) for spelling in _SPELLINGS):
             raise InputError(f"{self.name} needs the labels 0 and 1, or -1 and 1, or truth values")
@@ -38,9 +38,9 @@ class Signed(Pattern):
 
 def _leaves(H: Any, labels: set[int]) -> bool:
     """Whether a formula ever gives any other label."""
-    from ..runtime.smt import call, numeral, satisfiable
+    from ..runtime.smt import call, satisfiable
 
-    script, sort = H.script()
+    script, _ = H.script()
     label = call("label", *H.instance_space.declare(script, "x"), *H.concept_space.declare(script, "h"))
-    script.require(call("distinct", label, *(numeral(y, sort) for y in sorted(labels))))
+    script.require(H.terms.defined(label), *(f"(not {H.terms.equals(label, y)})" for y in sorted(labels)))
     return satisfiable(script)

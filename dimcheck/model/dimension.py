@@ -28,7 +28,7 @@ class Dimension:
         """Raises InputError unless the dimension is defined for the class."""
         if not (isinstance(H, Table) or "z3" in self.rules):
             raise InputError(f"{self.name} needs a table; restrict the class to finitely many instances")
-        if self.needs_total and isinstance(H, Table) and H.undefined_cells:  # A formula is total.
+        if self.needs_total and (H.undefined_cells if isinstance(H, Table) else H.is_partial):
             raise InputError(
                 f"{self.name} is defined for total classes only, and this has undefined cells; "
                 "--undefined-as LABEL fills them, and --complete-only drops their rows"

@@ -7,10 +7,11 @@ solver has expanded them, of one concept and of one use of `label`.
 from collections.abc import Sequence
 
 from ..clock import check_time
+from ..errors import InputError
 from ..runtime.smt import BITS, Model, Script, call, joined, numeral
 from .constraints import Condition, Side
 from .formulas.formula_class import FormulaClass
-from .formulas.smt_terms import Terms, converted, parameters, slots
+from .formulas.smt_terms import Terms, parameters, slots
 from .table import Table
 from .values import values_of
 
@@ -144,20 +145,17 @@ class TableTheory:
 class FormulaTheory:
     """In arithmetic. Instances and concepts are their variables, and `label` is the class's formula.
 
-    A formula that visibly has at most two values is read as the truth value "it is the higher one".
+    A total formula that visibly has at most two values is read as the truth value "it is the higher one".
     """
 
-    partial = False
-
     def __init__(self, H: FormulaClass) -> None:
-        self._H = H
+        self._H, self.partial, labels = H, H.is_partial, H.listed_labels
         self._script, self.label_sort = H.script()
-        self._function, self._value_sort = "label", self.label_sort
-        values = H.formula.values
-        self.binary = values is not None and len(values) <= 2
-        if values and self.binary and self.label_sort != "Bool":
+        self._function = "label"
+        self.binary = labels is not None and len(labels) <= 2
+        if labels and self.binary and not self.partial and self.label_sort != "Bool":
             named = slots("v", H.sorts.values())
-            test = call("=", call("label", *[n for n, _ in named]), numeral(max(values), self.label_sort))
+            test = H.terms.equals(call("label", *[name for name, _ in named]), labels[-1])
             self._script.commands.append(f"(define-fun high {parameters(named)} Bool {test})")
             self._function, self.label_sort = "high", "Bool"
         self.concept_cost = 20 * len(H.concept_space.sorts)
@@ -176,9 +174,11 @@ class FormulaTheory:
         return call(self._function, *instance, *concept)
 
     def defined(self, label: str) -> str:
-        return "true"
+        return self._H.terms.defined(label)
 
     def less(self, first: str, second: str, sort: str) -> str:
+        if sort == "Label":
+            return "true"  # Words have no order here, so none is asked for.
         return f"(and (not {first}) {second})" if sort == "Bool" else f"(< {first} {second})"
 
     def in_order(self, first: Sequence[str], second: Sequence[str]) -> str:
@@ -198,21 +198,26 @@ class FormulaTheory:
         return joined("or", ways, "false")
 
     def compare_values(self, script: Script, comparison: Condition, points: Points) -> list[str]:
+        terms, by_order = self._H.terms, comparison.relation[0] == "<"
         # A label that is 0 stands for the side's constant.
-        constants = [
-            values_of(self._H, side, [0], comparison.relation[0] == "<")[0] for side in comparison.parts
-        ]
+        constants = [values_of(self._H, side, [0], by_order)[0] for side in comparison.parts]
+        sides = [[call("label", *x, *h) for h in concepts] for concepts, x in points]
+        if not (by_order or any(labels and constant for labels, constant in zip(sides, constants))):
+            (first, *_), others = sorted(sides, key=len, reverse=True)
+            same = call("=", first, others[0]) if others else terms.equals(first, constants[sides.index([])])
+            return [same if comparison.relation == "==" else f"(not {same})"]
+        if terms.has_text:
+            raise InputError(
+                "this dimension needs labels that are numbers, and the formula gives text or words"
+            )
         if any(isinstance(constant, str) for constant in constants):
-            return ["true" if comparison.relation == "!=" else "false"]  # A formula's label is never a word.
-        is_whole = self._value_sort != "Real" and all(constant.denominator == 1 for constant in constants)
+            return ["true" if comparison.relation == "!=" else "false"]
+        is_whole = terms.sort != "Real" and all(constant.denominator == 1 for constant in constants)
         sort = "Int" if is_whole and "real" not in self._H.sorts.values() else "Real"
         lefts, rights = (
-            [
-                call("+", converted(call("label", *x, *h), self._value_sort, sort), numeral(constant, sort))
-                for h in concepts
-            ]
+            [call("+", terms.number(label, sort), numeral(constant, sort)) for label in labels]
             or [numeral(constant, sort)]
-            for (concepts, x), constant in zip(points, constants)
+            for labels, constant in zip(sides, constants)
         )
         return [call(_OPERATORS[comparison.relation], left, right) for left in lefts for right in rights]
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
 from itertools import product
+from typing import cast
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def symbolic_plan(H: SymbolicClass, pattern: Embedding) -> Plan:
         pattern.levels,
         pattern.position,
         lambda path: pattern.labels,
-        lambda path, position: H.label(concept(tuple(path)), sequence[position]),
+        lambda path, position: cast("Label", H.label(concept(tuple(path)), sequence[position])),
         f"the pattern of rule {pattern.rule}",
     )
 

@@ -25,6 +25,7 @@ from .deadline import POLL_SECONDS, time_left
 
 BITS = "(Array Int Bool)"
 """The sort of a word's bits. The length of the word `w` is the constant `w.len`."""
+NO_BITS = f"((as const {BITS}) false)"
 _TINY_CHARACTERS = 40_000
 _TINY_SECONDS = 0.3
 _FIRST_TURN_SECONDS = 0.4
@@ -67,6 +68,15 @@ class Script:
         twin.constants, twin.erratic, twin.heavy = dict(self.constants), self.erratic, self.heavy
         return twin
 
+    def with_short_words(self, length: int) -> Script:
+        """A copy whose words have at most this length. z3 finds those sooner, and they are easier to read."""
+        twin = self.copy()
+        for word in (name for name, sort in self.constants.items() if sort == BITS):
+            bits = "".join(f" {at} (and (< {at} {word}.len) {word}.bit{at}))" for at in range(length))
+            twin.commands += [f"(declare-const {word}.bit{at} Bool)" for at in range(length)]
+            twin.require(f"(<= {word}.len {length})", f"(= {word} {'(store ' * length}{NO_BITS}{bits})")
+        return twin
+
     def __str__(self) -> str:
         return "\n".join(self.commands) + "\n"
 
@@ -103,7 +113,7 @@ def solve(script: Script) -> Model | None:
 
 
 def solutions(script: Script, differing: Sequence[str], most: int) -> list[Model]:
-    """A model for each combination of values that the `differing` constants can take, up to `most`."""
+    """A model for each combination of values that the `differing` terms can take, up to `most`."""
     return _run(_Query(str(script), script.constants, differing, most, script.erratic, script.heavy))
 
 
@@ -208,7 +218,10 @@ def _attempt(query: _Query, context: Any, strategy: str, end: float) -> list[Mod
         last = "qfnra-nlsat" if strategy == "nlsat" else strategy
         solver = z3.Then("simplify", "propagate-values", "solve-eqs", last, ctx=context).solver()
     solver.set(ctrl_c=False)  # z3 would swallow the signal.
-    solver.from_string(query.text)
+    # An equation of a term with itself says nothing, and hands the term over as z3 has read it.
+    solver.from_string(query.text + "".join(f"(assert (= {term} {term}))" for term in query.differing))
+    assertions = solver.assertions() if query.differing else ()
+    differing = [assertions[-1 - index].arg(0) for index in range(len(query.differing))]
     constants = {name: z3.Const(name, _sort(sort, context)) for name, sort in query.constants.items()}
     models: list[Model] = []
     while len(models) < query.most:
@@ -223,8 +236,8 @@ def _attempt(query: _Query, context: Any, strategy: str, end: float) -> list[Mod
             raise _Unknown(solver.reason_unknown())
         model = solver.model()
         models.append({name: _read(model, name, constants, end) for name in constants})
-        if query.differing:
-            solver.add(z3.Or([c != model.eval(c, True) for c in map(constants.get, query.differing)]))
+        if differing:
+            solver.add(z3.Or([term != model.eval(term, True) for term in differing]))
     return models
 
 

@@ -33,4 +33,4 @@ def _multiplies_only_by_constants(H: SymbolicClass) -> bool:
         for formula in formulas
         for step in formula.steps
         if step.operation == "*"
-    )
+    ) and not any("/" in formula.operations for formula in formulas)

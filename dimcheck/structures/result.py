@@ -71,7 +71,7 @@ class Result(Bounded):
 
     @property
     def value(self) -> Number | float:
-        """The depth, which is `math.inf` if it is proved infinite. Raises Undecided if the bounds differ."""
+        """The depth, which is `math.inf` if it is proved unbounded. Raises Undecided if the bounds differ."""
         if not self.decided:
             raise Undecided(str(self), self)
         return math.inf if self.infinite else self.lower
@@ -103,7 +103,7 @@ class Result(Bounded):
 
     def __str__(self) -> str:
         if self.decided:
-            return f"{self.kind} = {'infinite' if self.infinite else self.lower}"
+            return f"{self.kind} = {'unbounded' if self.infinite else self.lower}"
         bounds = f"at least {self.lower}" if self.upper is None else f"between {self.lower} and {self.upper}"
         return f"{self.kind} is undecided, {bounds}"
 

@@ -16,9 +16,9 @@ from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.errors import InputError, Rejected
 from dimcheck.model.formulas.formula import Formula, Step
 from dimcheck.model.formulas.hints import pattern_named
-from dimcheck.model.formulas.smt_terms import NO_BITS, Terms, converted, define
+from dimcheck.model.formulas.smt_terms import Terms, converted, define
 from dimcheck.model.formulas.space import Space
-from dimcheck.runtime.smt import Model, Root, Script, call, joined, numeral, solve
+from dimcheck.runtime.smt import NO_BITS, Model, Root, Script, call, joined, numeral, solve
 
 Arguments = tuple[Fraction | int, ...]
 Pair = tuple[Arguments, Arguments]
@@ -30,7 +30,8 @@ _NEAR = Fraction(1, 8)
 def outweighing(H: SymbolicClass) -> int:
     """A number that outweighs the shifts and scales in the class's formulas."""
     formulas = [H.formula, *[space.where for space in H.spaces if space.where]]
-    numbers = {step.value for f in formulas for step in f.steps if step.operation == "constant"}
+    constants = (step for f in formulas for step in f.steps if step.operation == "constant")
+    numbers = {step.value for step in constants if step.sort not in ("word", "label")}
     return int(1 + sum(max(abs(number.numerator), number.denominator) for number in numbers)) ** 2 + 3
 
 
@@ -68,7 +69,9 @@ class AffineSearch:
         self._H, self._pattern, self._script = H, pattern_named(pattern), Script()
         self._rule = RULE_OF_PATTERN[pattern]
         self._sources = self._pattern.instances, self._pattern.concepts
-        self._formula, factors = (H.formula, {}) if largest is None else _without_factors(H.formula)
+        self._formula, factors = (
+            (H.terms.formula, {}) if largest is None else _without_factors(H.terms.formula)
+        )
         self._sorts = {**H.sorts, **{name: factor.sort for name, factor in factors.items()}}
         self._coefficients: dict[str, list[str]] = {}
         for source, target in zip(self._sources, H.spaces):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,10 +12,11 @@ from dimcheck.checker.rates import RULES
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions.rates import unbounded_with
 from dimcheck.dimensions.shape import position_count
-from dimcheck.errors import InputError, Undecided
+from dimcheck.errors import Undecided
 from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import grace, time_left, time_share
-from dimcheck.solvers.ledger import Goal, Ledger
+from dimcheck.solvers.formulas.ledger import FormulaLedger
+from dimcheck.solvers.ledger import Goal
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
 from dimcheck.trichotomy.embedding import Embedding
@@ -26,13 +26,11 @@ _SAMPLE_DEPTH = 2
 _MOST_SAMPLE_CELLS = 70_000
 
 
-class SymbolicLedger(Ledger):
+class SymbolicLedger(FormulaLedger):
     """A depth is infinite when there is a tree of every finite depth."""
 
     def __init__(self, H: SymbolicClass, settings: Settings, verified: Iterable[Claim] = ()) -> None:
-        if settings.backend not in ("auto", "smt"):
-            raise InputError(f"a symbolic class has no back end {settings.backend!r}; use auto or smt")
-        super().__init__(H, replace(settings, backend="smt"), verified)
+        super().__init__(H, settings, verified)
         self._class, self._prover = H, Prover(H)
         self._turns: dict[str, float] = {}
 

@@ -9,6 +9,7 @@ from dimcheck.checker.rates import RULE_OF_PATTERN, RULES
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InternalFault, Rejected, Undecided
+from dimcheck.model.exact import Label
 from dimcheck.model.formulas.hints import Hint
 from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.settings import Settings
@@ -65,7 +66,7 @@ def _strongest_pattern(H: SymbolicClass) -> Hint | None:
 def _found_tree(H: SymbolicClass, rounds: int) -> Tree:
     # Even with no fork, there must be an instance to ask.
     h, x = H.some_concept, H.instance_space.name(H.instance_space.some_point())
-    best = Tree((), (), (), (h,), order=(x,), rows=((H.label(h, x),),))
+    best = Tree((), (), (), (h,), order=(x,), rows=((cast(Label, H.label(h, x)),),))
     for kind in (kind_named("lcl"), kind_named("branching")):
         with suppress(Undecided), time_share(1 / 3, _SEARCH_SECONDS):
             while best.levels < rounds:

@@ -76,7 +76,6 @@ def sketches(parsed: Draft | Any) -> list[tuple[str | None, Witness]]:
 
 def _tabulated(H: SymbolicClass, draft: Draft, kind: Trees) -> tuple[ConceptClass, Draft]:
     """The class on the tree's instances, or enough of it; and the tree in the table's names."""
-    from dimcheck.model.formulas.space import label_value
     from dimcheck.workbench.solved_leaves import solved_leaves
 
     space = H.instance_space
@@ -85,7 +84,7 @@ def _tabulated(H: SymbolicClass, draft: Draft, kind: Trees) -> tuple[ConceptClas
             draft,
             asked=tuple(space.name(space.point(x)) for x in draft.asked),
             order=draft.order and tuple(space.name(space.point(x)) for x in draft.order),
-            labels=tuple(H.label_for(label_value(y)) for y in draft.labels),
+            labels=tuple(H.label_for(H.value_of(y)) for y in draft.labels),
         )
         instances = list(dict.fromkeys(draft.asked)) or [space.name(space.some_point())]
         rows: dict[str, Any] = {

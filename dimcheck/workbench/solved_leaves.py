@@ -7,8 +7,6 @@ from collections.abc import Sequence
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions.shape import leaves_below
 from dimcheck.errors import Rejected
-from dimcheck.model.formulas.smt_terms import converted, literal
-from dimcheck.model.formulas.space import label_value
 from dimcheck.runtime.smt import call
 from dimcheck.solvers.smt import rational_model
 from dimcheck.structures.witness import Tree
@@ -37,7 +35,7 @@ def solved_leaves(H: SymbolicClass, tree: Tree, sequence: Sequence[str] | None) 
 
 
 def _below(H: SymbolicClass, tree: Tree, top: int, sequence: Sequence[str]) -> list[str] | None:
-    script, sort = H.script()
+    script, _ = H.script()
     space, leaves = H.concept_space, len(tree.concepts)
     below = leaves_below(top, tree.levels)
     given = {leaf: space.literal(space.point(tree.concepts[leaf])) for leaf in below if tree.concepts[leaf]}
@@ -49,8 +47,8 @@ def _below(H: SymbolicClass, tree: Tree, top: int, sequence: Sequence[str]) -> l
 
     for leaf in unknown:
         for vertex in ((leaves + leaf) >> up for up in range(tree.levels)):
-            actual = converted(label(leaf, tree.instance_at(vertex >> 1)), sort, "Real")
-            script.require(call("=", actual, *literal(label_value(tree.label_into(vertex)), "real")))
+            actual = label(leaf, tree.instance_at(vertex >> 1))
+            script.require(H.terms.equals(actual, H.value_of(tree.label_into(vertex))))
     for fork in range(top, leaves):
         if (own := leaves_below(fork, tree.levels)).start in below:
             earlier = sequence[: sequence.index(tree.instance_at(fork))]

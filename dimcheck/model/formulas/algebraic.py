@@ -47,6 +47,7 @@ class Algebraic:
     __add__ = __radd__ = _operator("(+ {} {})")
     __mul__ = __rmul__ = _operator("(* {} {})")
     __sub__, __rsub__ = _operator("(- {0} {1})"), _operator("(- {1} {0})")
+    __truediv__, __rtruediv__ = _operator("(/ {0} {1})"), _operator("(/ {1} {0})")
     __lt__, __le__ = _operator("(< {} {})"), _operator("(<= {} {})")
     __gt__, __ge__ = _operator("(> {} {})"), _operator("(>= {} {})")
     __eq__ = _operator("(= {} {})")

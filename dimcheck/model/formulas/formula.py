@@ -18,7 +18,9 @@ from ...errors import Undecided
 from ...limits import MAX_WORD_LENGTH
 
 Value = Any
-"""A bool, an int, a Fraction, an Algebraic, or a word as a string of 0 and 1."""
+"""A bool, an int, a Fraction, an Algebraic, or a word as a string of 0 and 1. A label may also be any other
+text, or None.
+"""
 
 _MOST_LISTED_VALUES = 64
 
@@ -27,13 +29,15 @@ class Step(NamedTuple):
     operation: str
     """A key of OPERATIONS, or "constant" or "variable"."""
     sort: str
-    """One of bool, int, real and word."""
+    """One of bool, int, real and word; or label, which may be any of these, text or None."""
     arguments: tuple[int, ...] = ()
     """The earlier steps that it applies to."""
     value: Value = None
     """A constant's value, or a variable's name."""
     degree: int = 1
     """A bound on its degree as a piecewise polynomial."""
+    within: range | None = None
+    """The values of a variable whose sort is a range."""
 
 
 def _zeros(length: int) -> str:
@@ -48,6 +52,11 @@ OPERATIONS: Mapping[str, Callable[..., Value]] = {
     "*": operator.mul,
     "div": operator.floordiv,  # div and mod take an integer and a positive integer constant.
     "mod": operator.mod,
+    "exact/": operator.floordiv,  # So does this, and there is never a remainder.
+    # A class may divide only by what is never 0, so the value there is of no account.
+    "/": lambda a, b: 0 if b == 0 else a * Fraction(1) / b,
+    "//": lambda a, b: b and a // b,
+    "%": lambda a, b: b and a % b,
     "floor": math.floor,
     "<": operator.lt,
     "<=": operator.le,
@@ -62,7 +71,8 @@ OPERATIONS: Mapping[str, Callable[..., Value]] = {
     "concat": operator.add,
     "zeros": _zeros,
 }
-ROUNDING = frozenset({"div", "mod", "floor"})
+ROUNDING = frozenset({"div", "mod", "exact/", "//", "%", "floor"})
+BY_A_VARIABLE = frozenset({"/", "//", "%"})
 
 
 @dataclass(frozen=True)
@@ -71,6 +81,8 @@ class Formula:
 
     text: str
     steps: tuple[Step, ...]
+    hazards: tuple[tuple[Formula, str], ...] = ()
+    """Conditions under which Python would raise an error, each with its message."""
 
     @classmethod
     def ending_at(cls, text: str, steps: tuple[Step, ...], last: int) -> Formula:
@@ -100,7 +112,7 @@ class Formula:
 
     def __call__(self, variables: Mapping[str, Value]) -> Value:
         values: list[Value] = []
-        for operation, _, arguments, value, _ in self.steps:
+        for operation, _, arguments, value, _, _ in self.steps:
             if arguments:
                 values.append(OPERATIONS[operation](*[values[i] for i in arguments]))
             else:
@@ -120,13 +132,14 @@ class Formula:
     def is_linear(self) -> bool:
         """Whether every product has a factor with finitely many values, which makes it a branch."""
         products = (step for step in self.steps if step.operation == "*")
-        return all(any(self._finite[i] for i in step.arguments) for step in products)
+        are_branches = all(any(self._finite[i] for i in step.arguments) for step in products)
+        return are_branches and not self.operations & BY_A_VARIABLE
 
     @cached_property
     def _finite(self) -> list[bool]:
         finite: list[bool] = []
-        for operation, sort, arguments, *_ in self.steps:
-            bounded = sort == "bool" or operation in ("constant", "mod")
+        for operation, sort, arguments, _, _, within in self.steps:
+            bounded = sort == "bool" or operation in ("constant", "mod") or within is not None
             follows = operation not in ("variable", "zeros") and all(finite[i] for i in arguments)
             finite.append(bounded or follows)
         return finite
@@ -134,17 +147,21 @@ class Formula:
     @cached_property
     def _listed(self) -> list[frozenset[Value] | None]:
         listed: list[frozenset[Value] | None] = []
-        for operation, sort, arguments, value, _ in self.steps:
+        for operation, sort, arguments, value, _, within in self.steps:
             known = [values for i in arguments if (values := listed[i]) is not None]
             found = None
             if operation == "constant":
                 found = frozenset({value})
-            elif sort == "bool":
-                found = frozenset({False, True})
+            elif operation == "ite" and len(known) == 3:
+                found = known[1] | known[2]
             elif sort != "word" and arguments and len(known) == len(arguments):
                 found = frozenset(itertools.starmap(OPERATIONS[operation], itertools.product(*known)))
-            elif operation == "mod" and (modulus := self.steps[arguments[1]].value) <= _MOST_LISTED_VALUES:
-                found = frozenset(range(modulus))
+            elif sort == "bool":
+                found = frozenset({False, True})
+            elif operation == "mod" or within:
+                found = frozenset(
+                    (within or range(self.steps[arguments[1]].value))[: _MOST_LISTED_VALUES + 1]
+                )
             listed.append(found if found and len(found) <= _MOST_LISTED_VALUES else None)
         return listed
 

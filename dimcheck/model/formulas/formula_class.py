@@ -7,6 +7,7 @@ import hashlib
 import json
 import tomllib
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
@@ -15,14 +16,18 @@ from typing import Any, Self
 
 from ...clock import check_time
 from ...errors import InputError, Undecided
-from ...runtime.smt import Script, call, satisfiable
+from ...runtime.deadline import time_limit
+from ...runtime.smt import Script, call, satisfiable, solve
 from ..exact import Label
 from .algebraic import Algebraic
-from .formula import Value
+from .declarations import read_constants
+from .formula import Formula, Value
 from .hints import MAX_HINTS, Hint
+from .label_terms import LabelTerms
 from .parser import parse_formula
 from .smt_terms import define
-from .space import Point, Space, label_value
+from .sorts import NUMBER, Sort
+from .space import QUESTION_SECONDS, Point, Space
 
 _MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
 _KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint")
@@ -31,8 +36,8 @@ _KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hin
 class FormulaClass:
     """The functions x -> label(x; theta), one for each value theta of the concept's variables.
 
-    `instance` and `concept` give each variable's sort: real, int, nat or word. Each of `hints` is a
-    mapping with the keys of a file's [[hint]].
+    `instance` and `concept` give each variable's sort, such as real, 1..n or bool[n]. Sorts and formulas
+    may use the numbers in `constants`. Each of `hints` is a mapping with the keys of a file's [[hint]].
     """
 
     def __init__(
@@ -44,26 +49,33 @@ class FormulaClass:
         instance_where: str | None = None,
         concept_where: str | None = None,
         hints: Iterable[Mapping[str, Any]] = (),
+        constants: Mapping[str, Any] | None = None,
     ) -> None:
-        self.instance_space = Space.parse("instance", instance, instance_where)
-        self.concept_space = Space.parse("concept", concept, concept_where)
-        if shared := [name for name in self.instance_space.sorts if name in self.concept_space.sorts]:
+        self.constants = read_constants(constants or {})
+        self.instance_space = Space.parse("instance", instance, instance_where, self.constants)
+        self.concept_space = Space.parse("concept", concept, concept_where, self.constants)
+        if shared := [name for name in self.instance_space.declared if name in self.concept_space.declared]:
             raise InputError(f"concept.{shared[0]}: the instance has a variable of this name too")
         self.sorts = {**self.instance_space.sorts, **self.concept_space.sorts}
-        self.formula = parse_formula(label, self.sorts, "label")
-        if self.formula.sort == "word":
-            raise InputError("label: a label is a number or a truth value, and this is a word")
+        declared = {**self.instance_space.declared, **self.concept_space.declared}
+        self.formula = parse_formula(label, declared, "label", constants=self.constants)
+        self.terms = LabelTerms(self.formula)
+        if self.terms.has_words:
+            self.instance_space, self.concept_space = (replace(s, words_are_labels=True) for s in self.spaces)
         if len(listed := list(hints)) > MAX_HINTS:
             raise InputError(f"hint: a class may have at most {MAX_HINTS} hints")
         self.hints = tuple(self.hint(hint, f"hint {number}") for number, hint in enumerate(listed, 1))
         self.instance_space.some_point()
         self.some_concept = self.concept_space.name(self.concept_space.some_point())
+        for formula in filter(None, [*[space.where for space in self.spaces], self.formula]):
+            for hazard in formula.hazards:
+                self._rule_out(*hazard)
         self.reading: Mapping[str, Any] = {}
         self._irrational_labels: list[Algebraic] = []
 
     @classmethod
-    def from_toml(cls, text: str, origin: str) -> Self:
-        """The class in a .toml file's text. Errors start with `origin`."""
+    def from_toml(cls, text: str, origin: str, constants: Mapping[str, Any] | None = None) -> Self:
+        """The class in a .toml file's text. `constants` overrides its own. Errors start with `origin`."""
         try:
             # A decimal stays the text that was typed, which a formula reads exactly.
             document = tomllib.loads(text, parse_float=str)
@@ -72,14 +84,41 @@ class FormulaClass:
         except ValueError as error:
             raise InputError(f"{origin} is not valid TOML: {error}") from None
         try:
-            if unknown := [key for key in document if key not in _KEYS]:
-                raise InputError(f"unknown key {unknown[0]!r}; the keys are {', '.join(_KEYS)}")
+            own = {key: document.pop(key) for key in list(document) if key not in _KEYS}
+            if unknown := [key for key, value in own.items() if not NUMBER.match(str(value))]:
+                keys = f"the keys are {', '.join(_KEYS)}, and any other is a constant, which is a number"
+                raise InputError(f"unknown key {unknown[0]!r}; {keys}")
+            if unknown := [name for name in constants or () if name not in own]:
+                raise InputError(f"there is no constant {unknown[0]!r}; it has {', '.join(own) or 'none'}")
             if missing := [key for key in _KEYS[:3] if key not in document]:
                 raise InputError(f"the key {missing[0]!r} is missing; it must come before any [table]")
             hints = document.pop("hint", [])
-            return cls(**document, hints=hints if isinstance(hints, list) else [hints])
+            hints = hints if isinstance(hints, list) else [hints]
+            return cls(**document, hints=hints, constants={**own, **(constants or {})})
         except InputError as error:
             raise InputError(f"{origin}: {error}") from None
+
+    def _rule_out(self, hazard: Formula, problem: str) -> None:
+        """Refuses the class unless its conditions keep a formula from a value that Python has none for."""
+        if hazard.values == frozenset({False}):
+            return
+        script = Script()
+        define(script, "hazard", hazard, self.sorts.items())
+        for space in self.spaces:
+            space.define(script)
+        script.require(
+            call("hazard", *[t for space in self.spaces for t in space.declare(script, space.role)])
+        )
+        try:
+            with time_limit(QUESTION_SECONDS):
+                model = solve(script)
+        except Undecided as error:
+            raise type(error)(f"{problem}, as far as z3 can tell: {error}") from None
+        if model is not None:
+            spaces = [space for space in self.spaces if space.sorts.keys() & hazard.variables.keys()]
+            point = ", ".join(space.name(space.read(model, space.role))[:80] for space in spaces)
+            conditions = " or ".join(f"{space.role}_where" for space in spaces)
+            raise InputError(f"{problem} at {point}; rule that out in {conditions}, or with an `if`")
 
     def __repr__(self) -> str:
         return f"<SymbolicClass: {self.formula.text}>"
@@ -93,44 +132,64 @@ class FormulaClass:
 
     @cached_property
     def digest(self) -> str:
-        """SHA-256 of the variables and formulas. Spacing and hints are left out."""
+        """SHA-256 of the variables, formulas and constants. Spacing and hints are left out."""
         formulas = [self.formula, *[space.where for space in self.spaces]]
         texts = [formula and "".join(formula.text.split()) for formula in formulas]
-        content = json.dumps(["symbolic", [sorted(space.sorts.items()) for space in self.spaces], texts])
+        sorts = [sorted((name, str(sort)) for name, sort in space.declared.items()) for space in self.spaces]
+        constants = sorted(f"{name}={value}" for name, value in self.constants.items())
+        content = json.dumps(["symbolic", sorts, texts, *constants])
         return f"sha256:{hashlib.sha256(content.encode()).hexdigest()}"
 
     def summary(self) -> dict[str, Any]:
         """How the class was read."""
         spaces = {space.role: str(space) for space in self.spaces}
-        return {"symbolic": True, **spaces, "label": self.formula.text}
+        constants = ", ".join(f"{name} = {value}" for name, value in self.constants.items())
+        stated = {"constants": constants} if constants else {}
+        return {"symbolic": True, **stated, **spaces, "label": self.formula.text}
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the formula has the label None, which is undefined."""
+        return self.terms.is_partial
+
+    @cached_property
+    def listed_labels(self) -> list[Value] | None:
+        """A short list that holds the value of every defined label, if the formula's form shows one."""
+        values = self.formula.values
+        return None if values is None else sorted(values - {None}, key=lambda y: (isinstance(y, str), y))
 
     @cached_property
     def is_binary(self) -> bool:
         """Whether no instance has three labels. Raises Undecided if that takes z3, and z3 cannot tell."""
-        if (values := self.formula.values) is not None and len(values) <= 2:
+        if self.listed_labels is not None and len(self.listed_labels) <= 2:
             return True
         script, _ = self.script()
         x = self.instance_space.declare(script, "x")
         labels = [call("label", *x, *self.concept_space.declare(script, f"h{i}")) for i in range(3)]
-        script.require(call("distinct", *labels))
+        script.require(call("distinct", *labels), *map(self.terms.defined, labels))
         return not satisfiable(script)
 
     def without_conditions(self) -> Self:
-        """The class with no `where`, which contains this one."""
+        """The class with no `where`, which contains this one. Its variables keep their ranges."""
         larger = copy.copy(self)
         larger.instance_space, larger.concept_space = (replace(space, where=None) for space in self.spaces)
-        for derived in ("digest", "is_binary"):
-            vars(larger).pop(derived, None)
+        for name in [
+            name for name in vars(larger) if isinstance(getattr(type(self), name, 0), cached_property)
+        ]:
+            delattr(larger, name)
         return larger
 
     def script(self) -> tuple[Script, str]:
-        """A script that defines `instance`, `concept` and `label`; and the SMT sort of a label."""
+        """A script that defines `instance`, `concept` and `label`; and the SMT sort of a label.
+
+        `terms` says what a label's term stands for.
+        """
         script = Script()
         for space in self.spaces:
             space.define(script)
-        return script, define(script, "label", self.formula, self.sorts.items())
+        return script, define(script, "label", self.terms.formula, self.sorts.items())
 
-    def label(self, concept: Any, instance: Any) -> Label:
+    def label(self, concept: Any, instance: Any) -> Label | None:
         """Each of the two is a name, a value, or a tuple or mapping of values."""
         return self._label(self.concept_space.point(concept), self.instance_space.point(instance))
 
@@ -145,14 +204,23 @@ class FormulaClass:
         return all(one != other for one, other in combinations([points[x] for x in instances], 2))
 
     def value_of(self, label: Label) -> Value:
-        return label_value(label)
+        """The exact value of a label, or of a typed one such as 0.1, 1/3 or True. Words and text stay."""
+        is_word = self.terms.has_words and isinstance(label, str) and not label.strip("01")
+        if is_word or self.terms.is_text(label):
+            return label
+        with suppress(ValueError):
+            return Sort("real").value(label, "a label")
+        raise InputError(f"the class has no label {str(label)[:80]!r}")
 
-    def _label(self, concept: Point, instance: Point) -> Label:
+    def _label(self, concept: Point, instance: Point) -> Label | None:
         check_time()
-        return self.label_for(self.formula({**instance, **concept}))
+        value = self.formula({**instance, **concept})
+        return None if value is None else self.label_for(value)
 
     def label_for(self, value: Value) -> Label:
-        """A value as a label: an int, a float that prints exactly, or text. Equal values get equal ones."""
+        """A defined value as an int, a float that prints exactly, or text. Equal values get equal labels."""
+        if isinstance(value, str):
+            return value
         if isinstance(value, Algebraic):
             # A root has many polynomials, so the first spelling that was met stands for its value.
             if value not in self._irrational_labels:

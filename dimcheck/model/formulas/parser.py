@@ -5,275 +5,289 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import reduce
 
 from ...errors import InputError
 from ...limits import MAX_FORMULA_NESTING
-from .formula import OPERATIONS, Formula, Step, Value, simplest
+from . import functions
+from .builder import MAX_DIGITS, Builder, Refused
+from .formula import Formula, Step, Value
+from .functions import FUNCTIONS, ZEROS, FiniteSet, Item, listed, scalar
+from .sorts import NUMBER, Sort
 
 MAX_FORMULA_LENGTH = 10_000
-MAX_DEGREE = 32
-MAX_DIGITS = 300
-_TOO_LARGE = 10**MAX_DIGITS
 _TOO_DEEP = f"the formula is nested more than {MAX_FORMULA_NESTING} deep"
+_ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
+_DIVISIONS = {ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
+_ORDERS = {ast.Lt: ("<", 1), ast.LtE: ("<=", 1), ast.Gt: ("<", -1), ast.GtE: ("<=", -1)}
 
 
-def parse_formula(text: object, sorts: Mapping[str, str], place: str, builds_words: bool = False) -> Formula:
+def parse_formula(
+    text: object,
+    sorts: Mapping[str, Sort | str],
+    place: str,
+    builds_words: bool = False,
+    constants: Mapping[str, Value] | None = None,
+) -> Formula:
     """The formula over variables of these sorts. An error starts with `place` and gives the column."""
     if not isinstance(text, str):
         raise InputError(f"{place}: a formula is written as text, in quotes")
     if len(text) > MAX_FORMULA_LENGTH:
         raise InputError(f"{place}: the formula is longer than {MAX_FORMULA_LENGTH:,} characters")
     # A formula may run over several lines, each with its comment.
-    source = re.sub(r"\s", " ", re.sub(r"#[^\r\n]*", "", text)).strip()
+    source = re.sub(r"\s", " ", re.sub(r"""('[^'\n]*'|"[^"\n]*")|#[^\r\n]*""", r"\1", text)).strip()
     if not source:
         raise InputError(f"{place}: the formula is empty")
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval")
+        return _Reader(source, sorts, constants or {}, place, builds_words).formula(tree.body)
     except SyntaxError as error:
         problem = _TOO_DEEP if "too many nested" in error.msg else error.msg
         raise InputError(f"{place}, column {error.offset or len(source)}: {problem}") from None
     except (RecursionError, MemoryError):
         raise InputError(f"{place}: {_TOO_DEEP}") from None
+    except InputError:
+        raise
     except ValueError:
         raise InputError(f"{place}: the formula holds a character that is not text") from None
-    reader = _Reader(source, sorts, place, builds_words)
-    last = reader.read(tree.body, 0)
-    return Formula.ending_at(source, tuple(reader.steps), last)
-
-
-class _Refused(Exception):
-    """What is wrong with the node that is being read."""
 
 
 class _Reader:
-    """Turns syntax into steps. A term is the index of its step."""
+    """Turns syntax into steps, and writes every comprehension out."""
 
-    def __init__(self, source: str, sorts: Mapping[str, str], place: str, builds_words: bool) -> None:
-        self.source, self.sorts, self.place, self.builds_words = source.encode(), sorts, place, builds_words
-        self.steps: list[Step] = []
-        self._index: dict[Step, int] = {}
+    def __init__(
+        self,
+        source: str,
+        sorts: Mapping[str, Sort | str],
+        constants: Mapping[str, Value],
+        place: str,
+        builds_words: bool,
+    ) -> None:
+        self._source, self._place, self._builds_words = source.encode(), place, builds_words
+        self._b, self._depth = Builder(), 0
+        self._hazards: dict[tuple[ast.expr, str], list[int]] = {}
+        self._names: dict[str, Item] = {name: self._variable(name, sort) for name, sort in sorts.items()}
+        self._names |= {name: self._b.constant(value) for name, value in constants.items()}
 
-    def read(self, node: ast.expr, depth: int) -> int:
+    def _variable(self, name: str, given: Sort | str) -> Item:
+        sort = Sort(given) if isinstance(given, str) else given
+        is_set, held_as = sort.base == "set", sort.held_as.replace("nat", "int")
+        within = None if is_set else sort.within
+        terms = [self._b.add(Step("variable", held_as, (), each, 1, within)) for each in sort.entries(name)]
+        return sort.nested([FiniteSet(term, sort.within) for term in terms] if is_set else terms, list)
+
+    def formula(self, node: ast.expr) -> Formula:
+        b, text = self._b, self._source.decode()
+        with self._blaming(node):
+            last = scalar(self._read(node))
+            hazards = [(b.any(terms), *key) for key, terms in self._hazards.items()]
+        worded = [(b.formula(text, term), f"{self._where(at)}: {problem}") for term, at, problem in hazards]
+        return replace(b.formula(text, last), hazards=tuple(worded))
+
+    @contextmanager
+    def _blaming(self, node: ast.expr) -> Iterator[None]:
+        """What goes wrong in the block, now or for some values of the variables, is about this node."""
         try:
-            if depth > MAX_FORMULA_NESTING:
-                raise _Refused(_TOO_DEEP)
-            return self._node(node, depth + 1)
-        except _Refused as problem:
-            raise self._error(node, str(problem)) from None
+            yield
+        except Refused as problem:
+            raise InputError(f"{self._where(node)}: {problem}") from None
+        while self._b.hazards:
+            message, terms = self._b.hazards.popitem()
+            self._hazards.setdefault((node, message), []).extend(terms)
 
     def _text(self, node: ast.expr) -> str:
-        return self.source[node.col_offset : node.end_col_offset].decode()
+        return self._source[node.col_offset : node.end_col_offset].decode()
 
-    def _error(self, node: ast.expr, problem: str) -> InputError:
-        column, text = len(self.source[: node.col_offset].decode()) + 1, self._text(node)
-        excerpt = text if len(text) <= 40 else text[:37] + "..."
-        return InputError(f"{self.place}, column {column}, at {excerpt!r}: {problem}")
+    def _where(self, node: ast.expr) -> str:
+        column, text = len(self._source[: node.col_offset].decode()) + 1, self._text(node)
+        return f"{self._place}, column {column}, at {text if len(text) <= 40 else text[:37] + '...'!r}"
 
-    def _node(self, node: ast.expr, depth: int) -> int:
+    def _read(self, node: ast.expr, neutral: int | None = None) -> Item:
+        with self._blaming(node):
+            if self._depth > MAX_FORMULA_NESTING:
+                raise Refused(_TOO_DEEP)
+            self._b.spend()
+            self._depth += 1
+            item = self._node(node, neutral)
+            self._depth -= 1
+        return item
+
+    def _term(self, node: ast.expr) -> int:
+        return scalar(self._read(node))
+
+    def _node(self, node: ast.expr, neutral: int | None) -> Item:
+        b = self._b
         match node:
             case ast.Constant():
                 return self._literal(node)
             case ast.Name(name):
-                if name not in self.sorts:
-                    raise _Refused(f"unknown name; the names here are {', '.join(self.sorts) or 'none'}")
-                return self._add(Step("variable", self.sorts[name].replace("nat", "int"), (), name))
+                if name not in self._names:
+                    raise Refused(f"unknown name; the names here are {', '.join(self._names) or 'none'}")
+                return self._names[name]
             case ast.UnaryOp(ast.Not(), operand):
-                return self._apply("not", "bool", self._truth(self.read(operand, depth)))
+                return b.negation(self._term(operand))
             case ast.UnaryOp(ast.USub(), operand):
-                return self._negated(self.read(operand, depth))
+                return b.negated(self._term(operand))
             case ast.UnaryOp(ast.UAdd(), operand):
-                return self._number(self.read(operand, depth))
+                return b.number(self._term(operand))
             case ast.BinOp():
-                return self._chain(node, depth)
+                return self._chain(node)
             case ast.BoolOp(connective, operands):
-                terms = [self.read(operand, depth) for operand in operands]
-                return reduce(lambda a, b: self._connect(isinstance(connective, ast.And), a, b), terms)
+                return self._connected(isinstance(connective, ast.And), operands)
             case ast.Compare(first, relations, others):
-                terms = [self.read(operand, depth) for operand in (first, *others)]
-                links = map(self._compare, relations, terms, terms[1:])
-                return reduce(lambda a, b: self._apply("and", "bool", a, b), links)
+                return self._comparisons(self._read(first), relations, others)
             case ast.IfExp(test, then, otherwise):
-                condition = self._truth(self.read(test, depth))
-                return self._branch(condition, self.read(then, depth), self.read(otherwise, depth))
-            case ast.Subscript(word, index):
-                terms = [self._word(self.read(word, depth)), self._integer(self.read(index, depth))]
-                return self._number(self._apply("bit", "bool", *terms))
+                return self._conditional(b.truth(self._term(test)), then, otherwise)
+            case ast.List(entries) | ast.Tuple(entries):
+                return list(map(self._read, entries))
+            case ast.ListComp(element, loops) | ast.GeneratorExp(element, loops):
+                return list(self._comprehension(element, loops, [], neutral))
+            case ast.Subscript(container, ast.Slice(lower, upper, None)):
+                ends = [functions.whole(b, self._read(end)) if end else None for end in (lower, upper)]
+                return listed(b, self._read(container))[ends[0] : ends[1]]
+            case ast.Subscript(container, index):
+                indices = index.elts if isinstance(index, ast.Tuple) else [index]
+                items = [self._read(each) for each in (container, *indices)]
+                return reduce(lambda whole, at: functions.entry(b, whole, at), items)
             case ast.Call(ast.Attribute(word, "startswith"), [prefix], []):
-                terms = [self._word(self.read(operand, depth)) for operand in (word, prefix)]
-                return self._apply("startswith", "bool", *terms)
-            case ast.Call(ast.Name(name), operands, []) if name in self._functions:
-                return self._function(name, [self.read(operand, depth) for operand in operands])
-            case ast.Call():
-                raise _Refused(f"the only calls allowed are {', '.join(self._functions)} and .startswith(p)")
-        raise _Refused("this is not allowed in a formula")
-
-    @property
-    def _functions(self) -> tuple[str, ...]:
-        return ("abs", "min", "max", "len", *["zeros"] * self.builds_words)
+                return b.apply("startswith", "bool", *[b.word(self._term(each)) for each in (word, prefix)])
+            case ast.Call(ast.Name(name), operands, []):
+                return self._call(name, operands)
+            case ast.Call(callee):
+                raise functions.unknown_function(callee.attr if isinstance(callee, ast.Attribute) else "")
+        raise Refused("this is not allowed in a formula")
 
     def _literal(self, node: ast.Constant) -> int:
         value = node.value
         if isinstance(value, float):
             digits, _, exponent = self._text(node).lower().partition("e")
             if len(digits) > MAX_DIGITS or len(exponent.lstrip("+-0")) > 3:
-                raise _Refused(f"a number may have at most {MAX_DIGITS} digits")
-            return self._constant(Fraction(Decimal(self._text(node).replace("_", ""))))
-        if isinstance(value, int) or (self.builds_words and isinstance(value, str) and not value.strip("01")):
-            return self._constant(value)
-        raise _Refused(f"a literal is a number, True or False{', or a word of 0 and 1' * self.builds_words}")
+                raise Refused(f"a number may have at most {MAX_DIGITS} digits")
+            return self._b.constant(Fraction(Decimal(self._text(node).replace("_", ""))))
+        if isinstance(value, str) and value.strip("01"):
+            if NUMBER.fullmatch(value.strip()) or re.match(r"root\d+\(", value):
+                raise Refused("this text spells a number; write it without quotes")
+            if not value.isprintable():
+                raise Refused("a label's text must be printable")
+        if value is None or isinstance(value, int | str):
+            return self._b.constant(value)
+        raise Refused("a literal is a number, True, False, None or text")
 
-    def _constant(self, value: Value) -> int:
-        if isinstance(value, bool | str):
-            return self._add(Step("constant", "bool" if isinstance(value, bool) else "word", (), value))
-        if max(abs(value.numerator), value.denominator) >= _TOO_LARGE:
-            raise _Refused(f"a number may have at most {MAX_DIGITS} digits")
-        return self._add(Step("constant", "int" if value.denominator == 1 else "real", (), simplest(value)))
+    def _call(self, name: str, operands: Sequence[ast.expr]) -> Item:
+        if not (function := ZEROS if name == "zeros" and self._builds_words else FUNCTIONS.get(name)):
+            raise functions.unknown_function(name)
+        if len(operands) not in function.counts:
+            raise Refused(f"{name} cannot take {len(operands)} arguments")
+        return function.build(self._b, *[self._read(operand, function.neutral) for operand in operands])
 
-    def _add(self, step: Step) -> int:
-        if step not in self._index:
-            degrees = [self.steps[i].degree for i in step.arguments]
-            degree = sum(degrees) if step.operation == "*" else max([step.operation != "constant", *degrees])
-            if degree > MAX_DEGREE:
-                raise _Refused(f"the degree is over the limit of {MAX_DEGREE}")
-            self._index[step] = len(self.steps)
-            self.steps.append(step._replace(degree=1 if step.sort == "bool" else degree))
-        return self._index[step]
+    def _conditional(self, condition: int, then: ast.expr, otherwise: ast.expr) -> Item:
+        """Here and below, what Python would never reach is not read: x[i - 1] if i > 0 else 0."""
+        b = self._b
+        if b.is_constant(condition):
+            return self._read(then if b.steps[condition].value else otherwise)
+        with b.assuming(condition):
+            first = self._read(then)
+        with b.assuming(b.negation(condition)):
+            second = self._read(otherwise)
+        return functions.branch(b, condition, first, second)
 
-    def _apply(self, operation: str, sort: str, *terms: int) -> int:
-        if operation != "zeros" and all(self.steps[term].operation == "constant" for term in terms):
-            return self._constant(OPERATIONS[operation](*[self.steps[term].value for term in terms]))
-        return self._add(Step(operation, sort, terms))
-
-    def _sort(self, term: int) -> str:
-        return self.steps[term].sort
-
-    def _number(self, term: int) -> int:
-        if self._sort(term) == "word":
-            raise _Refused("a word is not a number; use len(w), w[i] or w.startswith(p)")
-        if self._sort(term) == "bool":
-            return self._apply("ite", "int", term, self._constant(1), self._constant(0))
+    def _connected(self, conjunction: bool, operands: Sequence[ast.expr]) -> int:
+        b, term = self._b, self._term(operands[0])
+        for operand in operands[1:]:
+            goes_on = b.truth(term) if conjunction else b.negation(term)
+            if goes_on == b.constant(False):
+                break
+            with b.assuming(goes_on):
+                term = b.connect(conjunction, term, self._term(operand))
         return term
 
-    def _integer(self, term: int) -> int:
-        if self._sort(term := self._number(term)) != "int":
-            raise _Refused("an index or a length must be an integer; divide with //")
-        return term
+    def _comparisons(self, left: Item, relations: Sequence[ast.cmpop], others: Sequence[ast.expr]) -> int:
+        b = self._b
+        holds = b.constant(True)
+        for relation, other in zip(relations, others):
+            if isinstance(other, ast.Set) and isinstance(relation, ast.In | ast.NotIn):
+                other = ast.copy_location(ast.List(other.elts), other)
+            with b.assuming(holds):
+                right = self._read(other)
+            holds, left = b.connect(True, holds, self._compare(relation, left, right)), right
+        return holds
 
-    def _word(self, term: int) -> int:
-        if self._sort(term) != "word":
-            raise _Refused("this needs a word")
-        return term
-
-    def _truth(self, term: int) -> int:
-        return term if self._sort(term) == "bool" else self._compare(ast.NotEq(), term, self._constant(0))
-
-    def _arithmetic(self, operation: str, left: int, right: int) -> int:
-        terms = self._number(left), self._number(right)
-        return self._apply(operation, "real" if "real" in map(self._sort, terms) else "int", *terms)
-
-    def _negated(self, term: int) -> int:
-        return self._arithmetic("-", self._constant(0), term)
-
-    def _branch(self, condition: int, then: int, otherwise: int) -> int:
-        if self._sort(then) == self._sort(otherwise):
-            return self._apply("ite", self._sort(then), condition, then, otherwise)
-        terms = self._number(then), self._number(otherwise)
-        return self._apply("ite", "real" if "real" in map(self._sort, terms) else "int", condition, *terms)
-
-    def _connect(self, conjunction: bool, left: int, right: int) -> int:
-        if self._sort(left) == self._sort(right) == "bool":
-            return self._apply("and" if conjunction else "or", "bool", left, right)
-        # As in Python, the value is one of the operands.
-        return self._branch(self._truth(left), *((right, left) if conjunction else (left, right)))
-
-    def _compare(self, relation: ast.cmpop, left: int, right: int) -> int:
+    def _compare(self, relation: ast.cmpop, left: Item, right: Item) -> int:
+        b = self._b
         match relation:
-            case ast.NotEq():
-                return self._apply("not", "bool", self._compare(ast.Eq(), left, right))
-            case ast.Eq() if self._sort(left) == self._sort(right) == "word":
-                lengths = self._apply("len", "int", left), self._apply("len", "int", right)
-                same_length = self._apply("=", "bool", *lengths)
-                return self._apply("and", "bool", same_length, self._apply("startswith", "bool", left, right))
-            case ast.Eq() if self._sort(left) == self._sort(right) == "bool":
-                return self._apply("=", "bool", left, right)
-            case ast.Eq() | ast.Lt() | ast.LtE():
-                operation = {"Eq": "=", "Lt": "<", "LtE": "<="}[type(relation).__name__]
-                return self._apply(operation, "bool", self._number(left), self._number(right))
-            case ast.Gt() | ast.GtE():
-                return self._compare(ast.Lt() if isinstance(relation, ast.Gt) else ast.LtE(), right, left)
-        raise _Refused("the comparisons are <, <=, ==, !=, >= and >")
+            case ast.Eq():
+                return functions.equal(b, left, right)
+            case ast.In():
+                return functions.contains(b, right, left)
+            case ast.NotEq() | ast.NotIn():
+                return b.negation(
+                    self._compare(ast.In() if type(relation) is ast.NotIn else ast.Eq(), left, right)
+                )
+            case ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE():
+                operation, step = _ORDERS[type(relation)]
+                return b.compare(operation, *[scalar(left), scalar(right)][::step])
+        raise Refused("the comparisons are <, <=, ==, !=, >=, >, in and not in")
 
-    def _chain(self, node: ast.expr, depth: int) -> int:
+    def _comprehension(
+        self, element: ast.expr, loops: Sequence[ast.comprehension], tests: list[int], neutral: int | None
+    ) -> Iterator[Item]:
+        b, outer = self._b, self._names
+        if not loops:
+            item = self._read(element)
+            yield functions.branch(b, b.all(tests), item, b.constant(neutral)) if tests else item
+            return
+        for item in listed(b, self._read(loops[0].iter)):
+            self._names, own = {**outer, **self._bound(loops[0].target, item)}, []
+            with ExitStack() as assumptions:
+                for test in loops[0].ifs:
+                    if (condition := b.truth(self._term(test))) == b.constant(False):
+                        break
+                    if not b.is_constant(condition):
+                        if neutral is None:
+                            raise Refused("only in sum, prod, any and all may an `if` depend on a variable")
+                        own.append(condition)
+                        assumptions.enter_context(b.assuming(condition))
+                else:
+                    yield from self._comprehension(element, loops[1:], tests + own, neutral)
+        self._names = outer
+
+    def _bound(self, target: ast.expr, item: Item) -> dict[str, Item]:
+        if isinstance(target, ast.Name):
+            return {target.id: item}
+        if not (isinstance(target, ast.Tuple) and isinstance(item, list) and len(item) == len(target.elts)):
+            raise Refused(f"an entry of the list does not fit {self._text(target)}")
+        return {name: part for pair in zip(target.elts, item) for name, part in self._bound(*pair).items()}
+
+    def _chain(self, node: ast.expr) -> Item:
         """A long sum is deep syntax but no nesting, so its left spine is walked in a loop."""
         spine: list[ast.BinOp] = []
         while isinstance(node, ast.BinOp):
             spine.append(node)
             node = node.left
-        term = self.read(node, depth)
+        item = self._read(node)
         for link in reversed(spine):
-            try:
-                term = self._binary(link.op, term, self.read(link.right, depth))
-            except _Refused as problem:
-                raise self._error(link, str(problem)) from None
-        return term
+            with self._blaming(link):
+                item = self._binary(link.op, item, self._read(link.right))
+        return item
 
-    def _binary(self, operator: ast.operator, left: int, right: int) -> int:
+    def _binary(self, operator: ast.operator, left: Item, right: Item) -> Item:
+        b = self._b
+        if isinstance(operator, ast.MatMult):
+            return functions.dot(b, left, right)
+        terms = scalar(left), scalar(right)
         match operator:
-            case ast.Add() if self.builds_words and self._sort(left) == self._sort(right) == "word":
-                return self._apply("concat", "word", left, right)
+            case ast.Add() if self._builds_words and {*map(b.sort, terms)} == {"word"}:
+                return b.apply("concat", "word", *terms)
             case ast.Add() | ast.Sub() | ast.Mult():
-                operation = {"Add": "+", "Sub": "-", "Mult": "*"}[type(operator).__name__]
-                return self._arithmetic(operation, left, right)
+                return b.arithmetic(_ARITHMETIC[type(operator)], *terms)
             case ast.Div() | ast.FloorDiv() | ast.Mod():
-                return self._divide(operator, self._number(left), self._number(right))
+                return b.divide(_DIVISIONS[type(operator)], *terms)
             case ast.Pow():
-                step, base = self.steps[self._number(right)], self._number(left)
-                if step.operation != "constant" or step.sort != "int":
-                    raise _Refused("an exponent must be a constant whole number")
-                if self.steps[base].operation == "constant" and abs(step.value) <= 4 * MAX_DIGITS:
-                    if step.value < 0 and not self.steps[base].value:
-                        raise _Refused("division by zero")
-                    return self._constant(Fraction(self.steps[base].value) ** step.value)
-                if not 0 <= step.value <= MAX_DEGREE:
-                    raise _Refused(f"an exponent must be from 0 to {MAX_DEGREE}")
-                factors = [base] * step.value or [self._constant(1)]
-                return reduce(lambda a, b: self._arithmetic("*", a, b), factors)
-        raise _Refused("the operators are + - * / // % and **")
-
-    def _divide(self, operator: ast.operator, left: int, right: int) -> int:
-        if self.steps[right].operation != "constant":
-            raise _Refused("division by a variable; /, // and % take a non-zero constant")
-        if not (divisor := self.steps[right].value):
-            raise _Refused("division by zero")
-        if isinstance(operator, ast.Div) or "real" in (self._sort(left), self._sort(right)):
-            quotient = self._arithmetic("*", left, self._constant(1 / Fraction(divisor)))
-            if isinstance(operator, ast.Div):
-                return quotient
-            if self._sort(quotient) == "real":
-                quotient = self._apply("floor", "int", quotient)
-            if isinstance(operator, ast.FloorDiv):
-                return quotient
-            return self._arithmetic("-", left, self._arithmetic("*", right, quotient))
-        if divisor > 0:
-            return self._apply("mod" if isinstance(operator, ast.Mod) else "div", "int", left, right)
-        mirrored = self._divide(operator, self._negated(left), self._constant(-divisor))
-        return self._negated(mirrored) if isinstance(operator, ast.Mod) else mirrored
-
-    def _function(self, name: str, terms: list[int]) -> int:
-        if name in ("min", "max"):
-            if len(terms) < 2:
-                raise _Refused(f"{name} takes two or more numbers")
-            relation = ast.LtE() if name == "min" else ast.GtE()
-            return reduce(lambda a, b: self._branch(self._compare(relation, a, b), a, b), terms)
-        if len(terms) != 1:
-            raise _Refused(f"{name} takes one argument")
-        if name == "abs":
-            return self._function("max", [self._number(terms[0]), self._negated(terms[0])])
-        if name == "len":
-            return self._apply("len", "int", self._word(terms[0]))
-        return self._apply("zeros", "word", self._integer(terms[0]))
+                return b.power(*terms)
+        raise Refused("the operators are + - * / // % ** and @; for truth values, use and, or, not and !=")

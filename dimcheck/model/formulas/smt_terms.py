@@ -1,23 +1,23 @@
 """Formulas as SMT-LIB functions. Trusted code.
 
 A number is one term. A word is two: an array of bits, and a length. Bits outside the length are never
-read, so they may be anything.
+read, so they may be anything. As a label, a word is one term of the datatype Label, and those bits are 0.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ...runtime.smt import BITS, Script, call, numeral
+from ...runtime.smt import BITS, NO_BITS, Script, call, numeral
 from .algebraic import Algebraic
 from .formula import ROUNDING, Formula, Step, Value
 
 Terms = tuple[str, ...]
 """The terms for a list of variables, in order."""
 
-NO_BITS = f"((as const {BITS}) false)"
 _LIGHT_DEGREE = 3
-_SORTS = {"bool": "Bool", "int": "Int", "nat": "Int", "real": "Real"}
+_SORTS = {"bool": "Bool", "int": "Int", "nat": "Int", "real": "Real", "word": BITS, "label": "Label"}
+_LABEL = f"(declare-datatypes ((Label 0)) (((coded (code Real)) (word (bits {BITS}) (length Int)))))"
 
 
 def slots(prefix: str, sorts: Iterable[str]) -> list[tuple[str, str]]:
@@ -54,8 +54,12 @@ def converted(term: str, sort: str, target: str) -> str:
     return f"(to_{target.lower()} {term})"
 
 
+def smt_sort(formula: Formula) -> str:
+    return _Writer(formula, {}).sort(formula.steps[-1])
+
+
 def is_erratic(formula: Formula) -> bool:
-    return not formula.is_linear or bool(formula.operations & {"startswith", "floor"})
+    return not formula.is_linear or bool(formula.operations & {"startswith", "floor", "word label"})
 
 
 def define(script: Script, name: str, formula: Formula, sorts: Iterable[tuple[str, str]]) -> str:
@@ -71,6 +75,8 @@ def define(script: Script, name: str, formula: Formula, sorts: Iterable[tuple[st
         f"(let ({' '.join(f'(s{index}{part} {term})' for part, term in zip(('', '.len'), terms))}) "
         for index, terms in enumerate(map(writer.terms, formula.steps))
     ]
+    if result == "Label" and _LABEL not in script.commands:
+        script.commands.append(_LABEL)
     for part, sort in [("", result), (".len", "Int")][: 1 + (result == BITS)]:
         body = "".join(lets) + last + part + ")" * len(lets)
         script.commands.append(f"(define-fun {name}{part} {signature} {sort} {body})")
@@ -90,8 +96,6 @@ class _Writer:
         )
 
     def sort(self, step: Step) -> str:
-        if step.sort == "word":
-            return BITS
         return "Real" if step.sort == "int" and self._all_real else _SORTS[step.sort]
 
     def _as(self, index: int, sort: str) -> str:
@@ -117,6 +121,19 @@ class _Writer:
                 sorts = [self.sort(self._steps[index]) for index in arguments]
                 shared = "Real" if "Real" in sorts else sorts[0]
                 return (call(operation, *[self._as(index, shared) for index in arguments]),)
+            case "exact/":
+                return (f"(div {a} {b})",)
+            case "/":
+                a, b = (self._as(index, "Real") for index in arguments)
+                return (f"(ite (= {b} 0.0) 0.0 (/ {a} {b}))",)
+            case "//":
+                return (f"(ite (= {b} 0) 0 (ite (> {b} 0) (div {a} {b}) (div (- {a}) (- {b}))))",)
+            case "%":
+                return (f"(ite (= {b} 0) 0 (ite (> {b} 0) (mod {a} {b}) (- (mod (- {a}) (- {b})))))",)
+            case "coded label":
+                return (f"(coded {self._as(arguments[0], 'Real')})",)
+            case "word label":
+                return (f"(word {a} {a}.len)",)
             case "floor":
                 return (f"(to_int {a})",)
             case "len":

@@ -1,110 +1,125 @@
 """The instances, or the concepts, of a symbolic class: variables with sorts, and a condition.
 
-A point is named by exact text, such as "x=1/2" or "w=0110, m=2".
+A point gives a value to each scalar: to `b`, and to `w[0]` and `w[1]`. It is named by exact text, such as
+"x=1/2", "w=0110, m=2" or "w=(1, -2), b=0".
 """
 
 from __future__ import annotations
 
 import itertools
-import keyword
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from ...errors import InputError, Undecided
-from ...limits import MAX_WORD_LENGTH
 from ...runtime.deadline import time_limit
-from ...runtime.smt import Model, Root, Script, call, joined, solve
-from .algebraic import Algebraic, algebraic_named
-from .formula import Formula, Value, simplest
+from ...runtime.smt import BITS, Model, Root, Script, call, joined, numeral, solve
+from .algebraic import Algebraic
+from .declarations import read_variables
+from .formula import Formula, Value
 from .parser import parse_formula
 from .smt_terms import Terms, converted, define, literal, parameters, slots
+from .sorts import Sort, scalars_in
 
 Point = Mapping[str, Value]
 
-SORTS = ("real", "int", "nat", "word")
-MAX_VARIABLES = 64
-_NUMBER = re.compile(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)", re.ASCII)
-_RUN = re.compile(r"([01])\{(\d{1,7})\}", re.ASCII)
-_LONG_RUN = re.compile(r"0{24,}|1{24,}")
 _GUESSES = 200
-_EMPTINESS_SECONDS = 20
+QUESTION_SECONDS = 20
+"""The most time for a question that z3 is asked while a class is read."""
 
 
 @dataclass(frozen=True)
 class Space:
     role: str
     """Either "instance" or "concept"."""
-    sorts: Mapping[str, str]
+    declared: Mapping[str, Sort]
     where: Formula | None = None
+    words_are_labels: bool = False
+    """If so, z3 compares whole arrays, so a declared word has no ones outside its length."""
 
     @classmethod
-    def parse(cls, role: str, variables: object, where: object = None) -> Space:
-        if not isinstance(variables, Mapping) or not 0 < len(variables) <= MAX_VARIABLES:
-            raise InputError(f'{role}: give 1 to {MAX_VARIABLES} variables with sorts, like {{ x = "real" }}')
-        sorts: dict[str, str] = {}
-        for given, sort in variables.items():
-            name = unicodedata.normalize("NFKC", str(given))  # As Python reads names in a formula.
-            if not name.isidentifier() or keyword.iskeyword(name) or name in sorts:
-                raise InputError(f"{role}: {given!r} cannot be the name of a variable")
-            sorts[name] = sort.strip().lower() if isinstance(sort, str) else ""
-            if sorts[name] not in SORTS:
-                raise InputError(f"{role}.{name}: unknown sort {sort!r}; the sorts are {', '.join(SORTS)}")
-        condition = None if where is None else parse_formula(where, sorts, f"{role}_where")
-        if condition is not None and condition.sort == "word":
-            raise InputError(f"{role}_where: a condition cannot be a word")
-        return cls(role, sorts, condition)
+    def parse(
+        cls, role: str, variables: object, where: object = None, constants: Mapping[str, Value] | None = None
+    ) -> Space:
+        declared, place = read_variables(role, variables, constants or {}), f"{role}_where"
+        condition = None if where is None else parse_formula(where, declared, place, constants=constants)
+        if condition is not None and condition.sort in ("word", "label"):
+            raise InputError(f"{place}: a condition cannot be a word, text or None")
+        return cls(role, declared, condition)
+
+    @cached_property
+    def scalars(self) -> Mapping[str, Sort]:
+        """For each scalar, the sort of its variable."""
+        return {entry: sort for name, sort in self.declared.items() for entry in sort.entries(name)}
+
+    @cached_property
+    def sorts(self) -> Mapping[str, str]:
+        """How each scalar is held: as a real, int, nat, bool or word."""
+        return {entry: sort.held_as for entry, sort in self.scalars.items()}
 
     def __str__(self) -> str:
-        variables = " ".join(f"{name}:{sort}" for name, sort in self.sorts.items())
+        variables = " ".join(f"{name}:{sort}" for name, sort in self.declared.items())
         return variables + (f" with {self.where.text}" if self.where else "")
 
     def name(self, point: Point) -> str:
-        return ", ".join(f"{variable}={_value_text(point[variable])}" for variable in self.sorts)
+        def text(name: str, sort: Sort) -> str:
+            entries = [sort.text(point[entry]) for entry in sort.entries(name)]
+            return f"{name}={sort.nested(entries, lambda own: '(' + ', '.join(own) + ')')}"
+
+        return ", ".join(itertools.starmap(text, self.declared.items()))
+
+    def values(self, point: Point) -> dict[str, Any]:
+        """Each variable's value, with tuples for an array and a frozenset for a set."""
+        return {
+            name: sort.nested([sort.shown(point[entry]) for entry in sort.entries(name)])
+            for name, sort in self.declared.items()
+        }
 
     def point(self, given: Any) -> Point:
         """The point with this name, or with these values. Raises InputError if it is not in the space."""
         try:
-            values = self._values(given)
-            point = {name: _value(values[name], sort, name) for name, sort in self.sorts.items()}
-            if self.where is not None and self.where(point) == 0:
-                raise ValueError(f"it fails the condition {self.where.text}")
+            if len(entries := self._entries(given)) != len(self.scalars):
+                ones = {entry: "1" if sort == "word" else 1 for entry, sort in self.sorts.items()}
+                raise ValueError(f"write it like {self.name(ones)[:200]}")
+            point = {
+                name: sort.value(each, name) for (name, sort), each in zip(self.scalars.items(), entries)
+            }
+            if not self.admits(point):
+                raise ValueError(f"it fails the condition {self.where and self.where.text}")
         except ValueError as error:
             raise InputError(f"the class has no {self.role} {str(given)[:80]!r}: {error}") from None
         return point
 
-    def _values(self, given: Any) -> Mapping[Any, Any]:
-        if isinstance(given, str):
-            parts = given.strip().split(",")
-            if parts[0].startswith("(") and parts[-1].endswith(")"):
-                parts = given.strip()[1:-1].split(",")
-            named = [part.partition("=") for part in parts if "=" in part]
-            given = {name.strip(): value for name, _, value in named} if named else parts
-            if len(given) != len(parts):
-                given = {}
-        elif hasattr(given, "tolist"):
-            given = given.tolist()
+    def _entries(self, given: Any) -> list[Any]:
+        """What is given for each scalar, in order; or nothing, if the variables do not fit."""
+        if isinstance(given, str) and "=" in given:
+            before, *parts = re.split(r"(?:^|,)[\s(]*([^\s,=(]+)\s*=", given)
+            given = dict(zip(parts[::2], parts[1::2]))
+            if before or 2 * len(given) != len(parts):
+                return []
         if not isinstance(given, Mapping):
-            listed = given if isinstance(given, Sequence) else [given]
-            given = dict(zip(self.sorts, listed)) if len(listed) == len(self.sorts) else {}
-        if set(given) != set(self.sorts):
-            raise ValueError(f"write it like {self.name(dict.fromkeys(self.sorts, 1))}")
-        values: Mapping[Any, Any] = given
-        return values
+            return scalars_in(given)
+        if set(given) != set(self.declared):
+            return []
+        own = {name: scalars_in(given[name]) for name in self.declared}
+        fits = all(len(own[name]) == len(sort.entries(name)) for name, sort in self.declared.items())
+        return list(itertools.chain(*own.values())) if fits else []
+
+    def admits(self, point: Point) -> bool:
+        """For values that are of their sorts."""
+        return self.where is None or bool(self.where(point) != 0)
 
     def some_point(self) -> Point:
         """Raises InputError if the space is empty."""
-        for point in itertools.islice(self._small_points(), _GUESSES):
-            if self.where is None or self.where(point) != 0:
-                return point
+        if point := next(filter(self.admits, itertools.islice(self._small_points(), _GUESSES)), None):
+            return point
         script = Script()
         self.define(script)
         self.declare(script, "p")
         try:
-            with time_limit(_EMPTINESS_SECONDS):
+            with time_limit(QUESTION_SECONDS):
                 model = solve(script)
         except Undecided as error:
             raise type(error)(f"cannot tell whether anything meets {self.role}_where: {error}") from None
@@ -113,15 +128,20 @@ class Space:
         return self.read(model, "p")
 
     def _small_points(self) -> Iterator[Point]:
-        small = {"word": ("", "0", "1"), "nat": (0, 1, 2)}
-        choices: list[Sequence[Value]] = [small.get(sort, (0, 1, -1)) for sort in self.sorts.values()]
+        small: dict[str, Sequence[Value]] = {"word": ("", "0", "1"), "set": ("",), "nat": (0, 1, 2)}
+        small["bool"] = False, True
+        choices = [small.get(s.base) or (s.within or (0, 1, -1))[:3] for s in self.scalars.values()]
         return (dict(zip(self.sorts, values)) for values in itertools.product(*choices))
 
     def define(self, script: Script, name: str | None = None) -> None:
         """Defines the predicate, by default named for the role, that holds of the space's points."""
         name = name or self.role
         named = slots("v", self.sorts.values())
-        conditions = [f"(>= {term} 0)" for term in self.unsigned([term for term, _ in named])]
+        conditions = [
+            condition
+            for index, sort in enumerate(self.scalars.values())
+            for condition in _conditions_of(sort, f"v.{index}")
+        ]
         if self.where is not None:
             sort = define(script, f"{name}.where", self.where, self.sorts.items())
             conditions.append(converted(call(f"{name}.where", *[term for term, _ in named]), sort, "Bool"))
@@ -132,15 +152,17 @@ class Space:
         """Declares a point of the space, which must have been defined in the script."""
         terms = tuple([script.declare(*slot) for slot in slots(prefix, self.sorts.values())])
         script.require(call(predicate or self.role, *terms))
+        for word in (term for term in terms if self.words_are_labels and script.constants[term] == BITS):
+            script.require(f"(forall ((j Int)) (=> (select {word} j) (and (<= 0 j) (< j {word}.len))))")
         return terms
 
     def numbers(self, terms: Sequence[str]) -> list[str]:
-        """A numeric term for each variable of a point: for a word, its length."""
+        """A numeric term for each scalar of a point: for a word, its length."""
         ends = itertools.accumulate(1 + (sort == "word") for sort in self.sorts.values())
-        return [terms[end - 1] for end in ends]
-
-    def unsigned(self, terms: Sequence[str]) -> list[str]:
-        return [t for t, sort in zip(self.numbers(terms), self.sorts.values()) if sort in ("nat", "word")]
+        return [
+            converted(terms[end - 1], "Bool", "Int") if sort == "bool" else terms[end - 1]
+            for end, sort in zip(ends, self.sorts.values())
+        ]
 
     def literal(self, point: Point) -> Terms:
         return tuple(term for name, sort in self.sorts.items() for term in literal(point[name], sort))
@@ -150,34 +172,15 @@ class Space:
         return {name: Algebraic(v) if isinstance(v, Root) else v for name, v in zip(self.sorts, values)}
 
 
-def label_value(label: object) -> Value:
-    """The exact value of a typed label, such as 0.1, 1/3 or True. Raises InputError for other text."""
-    try:
-        return _value({"true": 1, "false": 0}.get(str(label).lower(), label), "real", "a label")
-    except ValueError as error:
-        raise InputError(f"the class has no label {str(label)[:80]!r}: {error}") from None
-
-
-def _value_text(value: Value) -> str:
-    if isinstance(value, str):
-        return _LONG_RUN.sub(lambda run: f"{run[0][0]}{{{len(run[0])}}}", value) or "''"
-    return str(int(value) if isinstance(value, bool) else value)
-
-
-def _value(given: Any, sort: str, name: str) -> Value:
-    # Going through text reads a float as the decimal that was typed.
-    text = (given if isinstance(given, str) else _value_text(given)).strip()
-    if sort == "word":
-        text = text.strip("'\"")
-        if len(text) + sum(int(count) for _, count in _RUN.findall(text)) > 2 * MAX_WORD_LENGTH:
-            raise ValueError(f"{name} is too long")
-        if _RUN.sub("", text).strip("01"):
-            raise ValueError(f"{name} must be a word of 0 and 1")
-        return _RUN.sub(lambda run: run[1] * int(run[2]), text)
-    if sort == "real" and text.startswith("root"):
-        return algebraic_named(text)
-    number = Fraction(text) if len(text) <= 4000 and _NUMBER.fullmatch(text) else None
-    if number is None or (sort != "real" and number.denominator != 1) or (sort == "nat" and number < 0):
-        wanted = {"real": "a number", "int": "an integer", "nat": "a natural number"}[sort]
-        raise ValueError(f"{name} must be {wanted}")
-    return simplest(number)
+def _conditions_of(sort: Sort, term: str) -> Iterator[str]:
+    """What makes an SMT term a value of the sort."""
+    low, high = (numeral(end, "Int") for end in (sort.within[0], sort.within[-1])) if sort.within else "00"
+    if sort.base == "nat" or sort.held_as == "word":
+        yield f"(>= {term}{'.len' * (sort.base != 'nat')} 0)"
+    if sort.base == "int" and sort.within:
+        yield f"(<= {low} {term} {high})"
+    if sort.base == "set":
+        yield f"(or (= {term}.len 0) (select {term} (- {term}.len 1)))"  # So that a set has one word.
+    if sort.base == "set" and sort.within:
+        yield f"(<= (- {term}.len 1) {high})"
+        yield from (f"(not (select {term} {place}))" for place in range(sort.within[0]))

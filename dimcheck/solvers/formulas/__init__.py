@@ -1,0 +1,1 @@
+"""Witnesses and bounds for a class that is given by a formula."""
