@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 
 from ..errors import Rejected, Undecided
 from ..model.formulas.formula import Formula
@@ -14,9 +15,13 @@ from ..model.formulas.parser import parse_formula
 from ..model.formulas.smt_terms import Terms, converted, define
 from ..model.formulas.space import Point, Space
 from ..runtime.deadline import time_share
-from ..runtime.smt import Script, call, satisfiable, solve
+from ..runtime.smt import Script, call, numeral, satisfiable, solve
 
 _EXAMPLE_SECONDS = 1.0
+_SMT_SORTS = {"real": "Real", "bool": "Bool"}
+# A sequence is played with the concepts that are defined on all of it. The other patterns have enough
+# concepts that `applies` covers on a whole sequence: dense ones those that lie between its instances.
+_DEFINED_THROUGHOUT = ("cube", "indifferent-tree")
 _NODES = Space.parse("node", {"u": "word", "n": "nat"}, "len(u) == n*(n+1)//2")
 _OFF_PATH = {"p": "word", "u": "word", "w": "word", "v": "word"}
 _BELOW_A_LATER_NODE = parse_formula(
@@ -38,7 +43,7 @@ def check_hint(H: FormulaClass, hint: Hint) -> None:
     """Raises Rejected with the condition that fails, or Undecided if z3 cannot tell."""
     if any(label.variables for label in hint.labels):
         raise Rejected("its labels must be constants")
-    if hint.labels[0]({}) == hint.labels[1]({}):
+    if hint.labels and hint.labels[0]({}) == hint.labels[1]({}):
         raise Rejected("its two labels are equal")
     script, _ = H.script()
     instances = _Map(script, hint.pattern.instances, H.instance_space, hint.instance)
@@ -46,6 +51,8 @@ def check_hint(H: FormulaClass, hint: Hint) -> None:
     instances.check(script, "x")
     concepts.check(script, "h")
     _check_labels(script.copy(), hint, H.terms, instances, concepts)
+    if H.is_partial and hint.pattern.name in _DEFINED_THROUGHOUT:
+        _check_defined(script.copy(), H.terms, instances, concepts)
     if hint.pattern.name == "indifferent-tree":
         _check_agreement(script.copy(), instances, concepts)
 
@@ -54,7 +61,8 @@ class _Map:
     """One half of a hint: from the pattern's instances, or concepts, to the class's."""
 
     def __init__(self, script: Script, source: Space, target: Space, images: Mapping[str, Formula]) -> None:
-        self.source, self._target, self._images, self._name = source, target, images, f"map.{target.role}"
+        self.source = replace(source, words_are_labels=target.words_are_labels)
+        self._target, self._images, self._name = target, images, f"map.{target.role}"
         for variable, image in images.items():
             if foreign := [name for name in image.variables if name not in source.sorts]:
                 raise Rejected(
@@ -78,7 +86,7 @@ class _Map:
             if sort == "word":
                 terms += [term, call(f"{self._name}.{index}.len", *point)]
             else:
-                terms.append(converted(term, self._sorts[index], "Real" if sort == "real" else "Int"))
+                terms.append(converted(term, self._sorts[index], _SMT_SORTS.get(sort, "Int")))
         return tuple(terms)
 
     def check(self, script: Script, name: str) -> None:
@@ -101,6 +109,14 @@ class _Map:
                 _refute(script, f"(not {whole})", f"{variable} is not an integer", shown)
             if sort == "nat":
                 _refute(script, f"(< {numbers[index]} 0)", f"{variable} is negative", shown)
+            if sort == "bool" and formula.sort != "bool":
+                ends = [numeral(bit, self._sorts[index]) for bit in (0, 1)]
+                neither = call("distinct", call(f"{self._name}.{index}", *point), *ends)
+                _refute(script, neither, f"{variable} is neither 0 nor 1", shown)
+        if limited := [v for v, sort in self._target.declared.items() if sort.within or sort.base == "set"]:
+            replace(self._target, where=None).define(script, "sorts")
+            problem = f"{' or '.join(limited)} is outside its range, or is a set whose word does not end in 1"
+            _refute(script, f"(not {call('sorts', *image)})", problem, shown)
         if self._target.where is not None:
             role = self._target.role
             _refute(script, f"(not {call(role, *image)})", f"{role}_where does not hold", shown)
@@ -113,10 +129,25 @@ def _check_labels(script: Script, hint: Hint, terms: LabelTerms, instances: _Map
     x, h = instances.declare(script, "x"), concepts.declare(script, "h")
     script.require(call("applies", *x, *h))
     actual = call("label", *instances.image(x), *concepts.image(h))
-    wanted = [terms.equals(actual, label({})) for label in hint.labels]
-    shown = {"x": pattern.instances, "h": pattern.concepts}
-    agrees = call("ite", call("bit", *x, *h), wanted[1], wanted[0])
+    shown, bit = {"x": pattern.instances, "h": pattern.concepts}, call("bit", *x, *h)
+    if hint.labels:
+        wanted = [terms.equals(actual, label({})) for label in hint.labels]
+        agrees = call("ite", bit, wanted[1], wanted[0])
+    else:
+        # At one instance, two concepts have the same label exactly if they have the same bit.
+        g, shown["g"] = concepts.declare(script, "g"), pattern.concepts
+        script.require(call("applies", *x, *g))
+        same = call("=", actual, call("label", *instances.image(x), *concepts.image(g)))
+        alike = call("=", same, call("=", bit, call("bit", *x, *g)))
+        agrees = call("and", terms.defined(actual), call("or", bit, alike) if pattern.is_one_sided else alike)
     _refute(script, f"(not {agrees})", "the label is not the pattern's", shown)
+
+
+def _check_defined(script: Script, terms: LabelTerms, instances: _Map, concepts: _Map) -> None:
+    x, h = instances.declare(script, "x"), concepts.declare(script, "h")
+    defined = terms.defined(call("label", *instances.image(x), *concepts.image(h)))
+    shown = {"x": instances.source, "h": concepts.source}
+    _refute(script, f"(not {defined})", "a concept is undefined at one of the pattern's instances", shown)
 
 
 def _check_agreement(script: Script, instances: _Map, concepts: _Map) -> None:

@@ -74,13 +74,20 @@ def dual(H: Any) -> ConceptClass:
     return _finite(H).dual()
 
 
-def union(first: Any, *others: Any) -> ConceptClass:
-    """The concepts of all these classes, which must have the same instances, in any order.
+def union(first: Any, *others: Any) -> Any:
+    """The concepts of all these classes, which must have the same instances: for tables, in any order.
+
+    A union of symbolic classes is a symbolic class, whose concept has the further variable `part`.
 
     >>> len(union("thresholds:n=3", "singletons:n=3"))
     6
     """
-    classes = [_finite(source) for source in (first, *others)]
+    sources = [_loaded(source) for source in (first, *others)]
+    if all(hasattr(H, "formula") for H in sources):
+        from dimcheck.model.formulas.union import united
+
+        return united(sources)
+    classes = list(map(_finite, sources))
     instances = classes[0].instances
     for H in classes:
         if odd := set(instances).symmetric_difference(H.instances):
