@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -24,6 +25,7 @@ from dimcheck.structures.claim import Claim, check
 if TYPE_CHECKING:
     from dimcheck.classes.symbolic import SymbolicClass
 
+_CONSTANT = re.compile(r"\b(\w{1,80}) = ([-\d/]{1,80})")
 _GLANCE_SECONDS = 2.0
 _GLANCE_SHARE = 0.25
 _LAST_GLANCE_SECONDS = 0.3
@@ -44,6 +46,9 @@ def reading_hint(H: ConceptClass | SymbolicClass, certificate: Certificate) -> s
     now = H.summary()
     if (is_dual := "dual" in now) != ("dual" in certificate.reading):
         return f" (it was made {'without' if is_dual else 'with'} --dual)"
+    there, here = (dict(_CONSTANT.findall(str(each.get("constants")))) for each in (certificate.reading, now))
+    if other := [f"--set {name}={value}" for name, value in there.items() if here.get(name, value) != value]:
+        return f" (it was made with other constants: give {' '.join(other[:8])})"
     changes = [
         f"{key.replace('_', ' '):.40} {json.dumps(then):.40} there and {json.dumps(now.get(key))} here"
         for key, then in certificate.reading.items()

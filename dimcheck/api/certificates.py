@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from dimcheck.api.certificate_file import CertificateFile, checked, reading_hint
 from dimcheck.api.migration import in_current_format
-from dimcheck.api.selection import Selection
+from dimcheck.api.selection import Kinds, Selection
 from dimcheck.api.sources import Source, as_class, ledger_for, needs_numbers
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
@@ -37,7 +37,7 @@ Evidence = Certificate | Mapping[str, Any] | PathLike
 
 def certify(
     H: Source,
-    kind: str | Dimension = "littlestone",
+    kind: Kinds = "littlestone",
     *,
     at_least: Number | None = None,
     at_most: Number | None = None,
@@ -59,9 +59,11 @@ def certify(
     >>> print(certify("thresholds:n=7", "lcl").result())
     lcl = 1
     """
-    selection = Selection.of([kind], backend)
-    if selection.has_all and (at_least, at_most) != (None, None):
-        raise InputError("a bound is about one kind, so name it in place of all")
+    selection = Selection.of(kind, backend)
+    if not selection.kinds:
+        raise InputError("give at least one kind")
+    if (selection.has_all or selection.kinds[1:]) and (at_least, at_most) != (None, None):
+        raise InputError("a bound is about one kind, so name just that one")
     if at_least is not None and at_most is not None:
         raise InputError(
             "give at most one of at_least and at_most; with neither, the exact depth is certified"

@@ -94,6 +94,8 @@ class Claim(Shown):
         return mine >= theirs if self.side == "at_least" else mine <= theirs
 
     def __str__(self) -> str:
+        if self.value == "infinite" and self.side == "at_least":
+            return f"{self.kind} = unbounded"
         return f"{self.kind} {'>=' if self.side == 'at_least' else '<='} {self.value}"
 
     def to_json(self) -> Document:
