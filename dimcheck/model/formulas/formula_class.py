@@ -28,9 +28,10 @@ from .parser import parse_formula
 from .smt_terms import define
 from .sorts import NUMBER, Sort
 from .space import QUESTION_SECONDS, Point, Space
+from .union import from_parts
 
 _MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
-_KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint")
+_KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint", "part")
 
 
 class FormulaClass:
@@ -90,6 +91,9 @@ class FormulaClass:
                 raise InputError(f"unknown key {unknown[0]!r}; {keys}")
             if unknown := [name for name in constants or () if name not in own]:
                 raise InputError(f"there is no constant {unknown[0]!r}; it has {', '.join(own) or 'none'}")
+            if "part" in document:
+                union: Self = from_parts(cls, document, {**own, **(constants or {})})
+                return union
             if missing := [key for key in _KEYS[:3] if key not in document]:
                 raise InputError(f"the key {missing[0]!r} is missing; it must come before any [table]")
             hints = document.pop("hint", [])
@@ -124,7 +128,7 @@ class FormulaClass:
         return f"<SymbolicClass: {self.formula.text}>"
 
     def hint(self, document: object, place: str = "hint") -> Hint:
-        return Hint.parse(document, self.instance_space, self.concept_space, place)
+        return Hint.parse(document, *self.spaces, place, self.constants, self.terms.is_text)
 
     @property
     def spaces(self) -> tuple[Space, Space]:
