@@ -10,13 +10,14 @@ from .envelope import Statement, read_claim
 
 # By name, the file whose `check(H, claim, earlier)` applies it. The first two are in this file.
 RULES = {
-    "witness": "",
-    "counting": "",
+    **dict.fromkeys(("witness", "counting"), ""),
     "relation": "relation",
     "rule": "rates",
     # A dimension admits only those of the rest that it lists.
     "lrat": "clausal",
     "z3": "first_order",
+    **dict.fromkeys(("rank", "rank/equations"), "ranks"),
+    "labellings": "labellings",
     "values": "game_values",
     "core": "hard_core",
     "cases/blocks": "cases.blocks",

@@ -17,7 +17,7 @@ class Cubes(Pattern):
     In a witness, the bits of j, highest first, are the sides that the j-th concept takes.
     """
 
-    rules: tuple[str, ...] = ("cases/splits", "cases/blocks", "lrat", "z3")
+    rules: tuple[str, ...] = ("cases/splits", "cases/blocks", "lrat", "z3", "rank", "labellings")
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         """Requires that the two lists of concepts are on the two sides of x. No label is on both."""

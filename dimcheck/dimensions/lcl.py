@@ -10,7 +10,7 @@ class Lcl(Trees):
 
     title, title_if_binary = "the level-constrained Littlestone (LCL) dimension", "the VC dimension"
     source = "Hanneke, Raman, Shaeiri and Subedi, NeurIPS 2024, arXiv:2411.01634"
-    example = ("intervals:n=7", "lcl", 2)
+    rules, example = (*Trees.rules, "rank", "labellings"), ("intervals:n=7", "lcl", 2)
 
     def shape(self, size: int) -> Shape:
         return (size,) if size else ()

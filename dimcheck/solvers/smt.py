@@ -16,11 +16,13 @@ from dimcheck.model.pattern import Pattern
 from dimcheck.model.smt import Problem
 from dimcheck.model.table import Table
 from dimcheck.runtime.deadline import time_share
-from dimcheck.runtime.smt import Model, Root, Script, call, joined, numeral, solve
+from dimcheck.runtime.smt import BITS, Model, Root, Script, call, joined, numeral, solve
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
 
 _ROUNDING_SECONDS = 2.0
+_WORD_LENGTHS = (8, 32)
+_SHORT_WORDS_SECONDS = 1.0
 
 
 def decide(H: Any, kind: Pattern, size: int, settings: Settings) -> Claim:
@@ -51,7 +53,18 @@ def witness_through(
 
 
 def rational_model(script: Script) -> Model | None:
-    """A model with nearby fractions for irrational values where they do, as those are checked without z3."""
+    """A model with short words, and with nearby fractions for irrational values, where they do.
+
+    Fractions are checked without z3.
+    """
+    for length in _WORD_LENGTHS if BITS in script.constants.values() else ():
+        with suppress(Undecided), time_share(0.25, _SHORT_WORDS_SECONDS):
+            if model := _rounded(script.with_short_words(length)):
+                return model
+    return _rounded(script)
+
+
+def _rounded(script: Script) -> Model | None:
     if (model := solve(script)) is None:
         return None
     script, tried = script.copy(), set()

@@ -189,7 +189,7 @@ def test_real_labels_give_no_table_but_still_a_tree():
 @pytest.mark.parametrize(("name", "vc"), [("thresholds", 1), ("intervals", 2), ("rectangles", 4)])
 def test_vc_dimension_over_the_reals(name, vc):
     H = example(f"real-{name}")
-    certificate = dimcheck.verify(H, dimcheck.certify(H, "vc"), exactly=vc)
+    certificate = dimcheck.verify(H, dimcheck.certify(H, "vc", backend="smt"), exactly=vc)
     assert certificate.result().upper_claim.basis == "z3"
 
 

@@ -122,7 +122,7 @@ class Formula:
     @property
     def values(self) -> frozenset[Value] | None:
         """A short list that holds every value the formula can take, if its form shows one."""
-        return self._listed[-1]
+        return self.listed[-1]
 
     @property
     def has_finite_range(self) -> bool:
@@ -145,7 +145,8 @@ class Formula:
         return finite
 
     @cached_property
-    def _listed(self) -> list[frozenset[Value] | None]:
+    def listed(self) -> list[frozenset[Value] | None]:
+        """The `values` of each step."""
         listed: list[frozenset[Value] | None] = []
         for operation, sort, arguments, value, _, within in self.steps:
             known = [values for i in arguments if (values := listed[i]) is not None]
