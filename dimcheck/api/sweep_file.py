@@ -8,17 +8,19 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
 from dimcheck.api.depths import depths
+from dimcheck.api.sweep_members import Members
 from dimcheck.classes.catalogue import parse_entry
 from dimcheck.classes.family import Value
+from dimcheck.classes.loading import table_for
 from dimcheck.dimensions import OWN
-from dimcheck.errors import InputError, OutOfTime, Undecided
+from dimcheck.errors import InputError, Undecided
 from dimcheck.render.sweeps import sweep_csv
 from dimcheck.runtime.cache import code_stamp, read_cached, record_of, write_cached
 from dimcheck.runtime.deadline import time_share
@@ -48,16 +50,21 @@ class SweepFile:
     A CSV file does not. Lest it mix two families, it is written only once all its values are confirmed.
     """
 
-    def __init__(self, path: PathLike, headings: Sweep, values: Sequence[Value], backend: str) -> None:
-        self._headings, self._values, self._backend = headings, values, backend
+    def __init__(self, path: PathLike, headings: Sweep, members: Members, backend: str) -> None:
+        assert members.maker_at is not None
+        self._headings, self._backend = headings, backend
+        self._values, self._maker_at = list(members.makers), members.maker_at
         self._name, self._is_json = os.fspath(path), os.fspath(path).lower().endswith(".json")
-        self._output = Output(path, f"a sweep of {headings.title} over {headings.parameter}", self._read)
+        version = " as it now stands," * bool(headings.definition)
+        self._output = Output(
+            path, f"a sweep of {headings.title}{version} over {headings.parameter}", self._read
+        )
         self._record_path = record_of(self._output.path, "sweep", code_stamp())
         held = self._output.at_first
         self._record = self._recorded(held)
         if held is not None and not self._is_json:
             self._confirm_quickly(held)
-            asked = {(value, kind) for value in values for kind in headings.kinds}
+            asked = {(value, kind) for value in self._values for kind in headings.kinds}
             if self._still_unconfirmed(held) - asked:
                 raise self._output.refusal(f"has other rows or columns, which may not be of {headings.title}")
 
@@ -86,7 +93,7 @@ class SweepFile:
         held = (
             sweep_from_json(parse_json(text))
             if self._is_json
-            else replace(sweep_from_csv(text, parse_entry(self._headings.entry)), dual=self._headings.dual)
+            else sweep_from_csv(text, self._headings, lambda written: self._maker_at(written)[0])
         )
         if not self._is_this_family(held):
             raise InputError(f"{path} is of another family")
@@ -94,6 +101,8 @@ class SweepFile:
 
     def _is_this_family(self, sweep: Sweep) -> bool:
         def meaning(sweep: Sweep) -> tuple[object, ...]:
+            if sweep.definition is not None:
+                return sweep.definition, sweep.parameter, sweep.dual
             entry = parse_entry(sweep.entry)
             fixed = [
                 entry.values.get(p.name, p.default)
@@ -112,7 +121,8 @@ class SweepFile:
         if all(map(self._is_this_family, record.values())):
             return record
         if not self._is_json and not unconfirmed(held, other := reduce(joined, record.values())):
-            raise self._output.refusal(f"is a sweep of {other.title}")
+            version = "another version of " * (other.title == self._headings.title)
+            raise self._output.refusal(f"is a sweep of {version}{other.title}")
         return {}
 
     def _write_record(self) -> None:
@@ -141,13 +151,13 @@ class SweepFile:
     def _confirm_quickly(self, held: Sweep) -> None:
         """Computes the easy values of a table from elsewhere. Most tables of another family fail at once."""
         values = {value for value, _ in self._still_unconfirmed(held)}
-        family, rows = parse_entry(held.entry), []
-        with suppress(OutOfTime), time_share(_GLANCE_SHARE, _GLANCE_SECONDS):
-            for row in sorted(held.rows, key=lambda row: int(row.summary["concepts"])):
+        rows = []
+        with suppress(Undecided), time_share(_GLANCE_SHARE, _GLANCE_SECONDS):
+            for row in sorted(held.rows, key=lambda row: row.summary.get("concepts", row.value)):
                 if row.value in values:
                     try:
-                        H = family.with_value(held.parameter, row.value).build()
-                        H = H.dual() if held.dual else H
+                        H = self._maker_at(str(row.value))[1]()
+                        H = table_for("--dual", H).dual() if held.dual else H
                         rows.append(SweepRow(row.value, H.summary(), depths(H, row.results, timeout=None)))
                     except InputError:
                         raise self._output.refusal(f"is not a sweep of {held.title}") from None

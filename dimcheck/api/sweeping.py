@@ -8,21 +8,20 @@ from collections import deque
 from collections.abc import Callable, Generator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
-from typing import Any, NamedTuple
 
-from dimcheck.api.depths import depths_and_fault
-from dimcheck.api.selection import Kinds, Selection, applicable
+from dimcheck.api.selection import Kinds, Selection
+from dimcheck.api.sweep_certificates import certificate_paths
 from dimcheck.api.sweep_file import SweepFile
-from dimcheck.api.sweep_members import NoClass, Over, members_of
+from dimcheck.api.sweep_members import Family, Over, members_of
+from dimcheck.api.sweep_rows import Outcome, Question, Task, work_on
 from dimcheck.api.table_file import TableFile
 from dimcheck.classes.family import Value
-from dimcheck.classes.loading import table_for
 from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime, Undecided
-from dimcheck.model.dimension import Dimension
+from dimcheck.formats.constants import Constants
 from dimcheck.render.sweeps import depth_table
 from dimcheck.runtime.checkpoints import Checkpoints
-from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, POLL_SECONDS, time_left, time_limit, time_share
-from dimcheck.runtime.faults import crash_as_death, unless_faulty
+from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_left, time_limit
+from dimcheck.runtime.faults import unless_faulty
 from dimcheck.runtime.files import PathLike
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.solvers.choice import TREE_KINDS
@@ -32,36 +31,15 @@ from dimcheck.structures.result import Result
 from dimcheck.workbench.sweep_table import Sweep, SweepRow, tightest
 
 
-class _Question(NamedTuple):
-    backend: str
-    dual: bool
-    ends_at: float
-    """The deadline by the wall clock, as a cluster's workers do not inherit it."""
-    on_progress: Callable[[SweepRow], None] | None
-    """For local tasks. The pool drops what they return after the deadline, so they leave it here too."""
-
-
-class _Task(NamedTuple):
-    make: Callable[[], Any]
-    value: Value
-    kinds: tuple[Dimension, ...]
-    share: float
-
-
-class _Outcome(NamedTuple):
-    row: SweepRow | None = None
-    refusal: str | None = None
-    """Why the family has no such class."""
-    fault: InternalFault | None = None
-
-
 def sweep(
-    entry: str | Callable[..., Any],
+    entry: Family,
     over: Over,
     kinds: Kinds = TREE_KINDS,
     *,
+    constants: Constants = None,
     dual: bool = False,
     output: PathLike | None = None,
+    certificates: PathLike | None = None,
     backend: str = "auto",
     timeout: float | None = DEFAULT_TIMEOUT,
     jobs: int = 1,
@@ -70,15 +48,17 @@ def sweep(
 ) -> Sweep:
     """The depths of a family, for each value in `over`: "n=1..32", or {"n": range(1, 33)}.
 
-    The family is a catalogue entry, or a function that takes the value and returns a class.
-    `output` is a file for the table, as with the command's `-o`.
+    The family is a catalogue entry, a .toml file with that constant, or a function that takes the value and
+    returns a class. `constants` sets the file's other constants. `output` is a file for the table, as with
+    the command's `-o`, and `certificates` a folder that gets a certificate for each row.
     `on_row` is called with each row, in order, as soon as it is known, and with the sweep's headings.
 
     >>> [row.results["littlestone"].value for row in sweep("thresholds", "n=1..4", "littlestone").rows]
     [1, 1, 2, 2]
     """
     with time_limit(timeout):
-        sweeper = Sweeper(entry, over, kinds, Settings(backend, jobs=jobs, scheduler=scheduler), output, dual)
+        settings = Settings(backend, jobs=jobs, scheduler=scheduler)
+        sweeper = Sweeper(entry, over, kinds, settings, output, dual, constants, certificates)
         result = sweeper.run(on_row)
     with suppress(Undecided):  # The file then holds more than this run, and is kept.
         sweeper.save()
@@ -86,29 +66,42 @@ def sweep(
 
 
 class Sweeper:
-    """One sweep. It goes on from a catalogue family's .csv or .json `output`, and saves to it as it goes."""
+    """One sweep. It goes on from its certificates or its .csv or .json `output`, and saves as it goes."""
 
     def __init__(
         self,
-        entry: str | Callable[..., Any],
+        entry: Family,
         over: Over,
         kinds: Kinds,
         settings: Settings,
         output: PathLike | None = None,
         dual: bool = False,
+        constants: Constants = None,
+        certificates: PathLike | None = None,
     ) -> None:
         self.selection = Selection.of(kinds, settings.backend)
         self._kinds, self._settings = self.selection.kinds, settings
-        family, parameter, self._entries = members_of(entry, over, self.selection.needs_numbers)
+        members = members_of(entry, over, self.selection.needs_numbers, constants)
+        parameter, self._entries = members.parameter, members.makers
         names = tuple(kind.name for kind in self._kinds)
-        self._headings = Sweep(family, parameter, names, dual=dual, left_out=self.selection.left_out)
+        self._headings = Sweep(
+            members.family,
+            parameter,
+            names,
+            dual=dual,
+            left_out=self.selection.left_out,
+            constants=members.constants or {},
+            definition=members.definition,
+        )
         self._file: SweepFile | None = None
         self._table: TableFile | None = None
-        if output and isinstance(entry, str) and os.fspath(output).lower().endswith((".csv", ".json")):
-            self._file = SweepFile(output, self._headings, list(self._entries), settings.backend)
+        if output and members.maker_at and os.fspath(output).lower().endswith((".csv", ".json")):
+            self._file = SweepFile(output, self._headings, members, settings.backend)
         elif output:
             self._table = TableFile(output, parameter)
-        self._saved = {} if self._file is None else self._file.reusable()
+        self._paths = certificate_paths(certificates, parameter, self._entries) if certificates else {}
+        # The record of a table has no proofs, so it cannot stand in for a certificate.
+        self._saved = {} if self._file is None or certificates else self._file.reusable()
         self._rows: dict[Value, SweepRow] = {}
         self._refusals: dict[Value, str] = {}
         self._fault: InternalFault | None = None
@@ -163,7 +156,7 @@ class Sweeper:
         if self._file is not None:
             self._checkpoints.soon()
 
-    def _tasks(self) -> list[_Task]:
+    def _tasks(self) -> list[Task]:
         open_kinds = {}
         for value in self._entries:
             decided = [kind for kind, result in self._saved_results(value).items() if result.decided]
@@ -171,11 +164,12 @@ class Sweeper:
                 open_kinds[value] = kinds
         # A row may take about three even shares of what is left, so that a hard one leaves time for the rest.
         return [
-            _Task(
+            Task(
                 self._entries[value],
                 value,
                 kinds,
                 min(0.98, 3 * self._settings.jobs / (len(open_kinds) - index + 2)),
+                self._paths.get(value),
             )
             for index, (value, kinds) in enumerate(open_kinds.items())
         ]
@@ -185,9 +179,9 @@ class Sweeper:
         tasks, settings, waiting = self._tasks(), self._settings, deque(self._entries)
         busy = {task.value for task in tasks}
         on_progress = None if settings.scheduler else self._on_progress
-        question = _Question(settings.backend, self._headings.dual, time.time() + time_left(), on_progress)
+        question = Question(settings.backend, self._headings.dual, time.time() + time_left(), on_progress)
         try:
-            with closing(run_tasks(_work_on, question, tasks, settings.jobs, settings.scheduler)) as finished:
+            with closing(run_tasks(work_on, question, tasks, settings.jobs, settings.scheduler)) as finished:
                 while busy:
                     while waiting[0] not in busy:
                         yield waiting.popleft()
@@ -207,36 +201,10 @@ class Sweeper:
         if self._fault is None or isinstance(self._fault, EngineDied):
             self._fault = fault or self._fault
 
-    def _record(self, value: Value, outcome: _Outcome) -> None:
+    def _record(self, value: Value, outcome: Outcome) -> None:
         self._note(outcome.fault)
         if outcome.refusal is not None:
             self._refusals[value] = outcome.refusal
         if outcome.row is not None:
             self._take(outcome.row)
             self._checkpoints.now()
-
-
-def _work_on(question: _Question, task: _Task) -> _Outcome:
-    def row_of(results: Mapping[str, Result]) -> SweepRow:
-        row = SweepRow(task.value, H.summary(), results, not_applicable)
-        if question.on_progress:
-            question.on_progress(row)
-        return row
-
-    seconds = max(question.ends_at - time.time(), POLL_SECONDS)
-    try:
-        with suppress(OutOfTime), time_limit(seconds):
-            try:
-                with time_share(task.share):
-                    H = table_for("--dual", task.make()).dual() if question.dual else task.make()
-            except NoClass:
-                raise
-            except InputError as error:
-                return _Outcome(refusal=str(error))
-            with time_share(task.share), crash_as_death():
-                kinds, not_applicable = applicable(H, task.kinds)
-                results, fault = depths_and_fault(H, kinds, Settings(question.backend), row_of)
-                return _Outcome(row_of(results), fault=fault)
-    except EngineDied as death:
-        return _Outcome(fault=death)
-    return _Outcome()

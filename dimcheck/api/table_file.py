@@ -15,7 +15,8 @@ from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.runtime.outputs import Output
 
 _MOST_BYTES = 2**24
-_EXACT_CELL = re.compile(r"[,|&] *(?:[\d/]+|infinite|\$\\infty\$) *(?=[,|&\\\n])")
+# Earlier releases wrote "infinite", or its symbol, for "unbounded".
+_EXACT_CELL = re.compile(r"[,|&] *(?:[\d/]+|unbounded|infinite|\$\\infty\$) *(?=[,|&\\\n])")
 
 
 class _Form(NamedTuple):

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from dimcheck.errors import InputError
 from dimcheck.formats.cell_text import cell_label
+from dimcheck.formats.constants import Constants, SharedConstants, named_values
 from dimcheck.formats.options import Options
 from dimcheck.formats.registry import FORMATS, format_named, format_of
 from dimcheck.runtime.deadline import time_limit
 
 if TYPE_CHECKING:
+    from dimcheck.classes.catalogue import Entry
     from dimcheck.classes.symbolic import SymbolicClass
     from dimcheck.classes.table import ConceptClass
     from dimcheck.runtime.files import PathLike
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 def load(
     source: PathLike,
     *,
+    constants: Constants = None,
     format: str | None = None,
     header: bool | None = None,
     names: bool | None = None,
@@ -48,6 +51,7 @@ def load(
 ) -> ConceptClass | SymbolicClass:
     """The class in a file, on standard input (`-`), or of a catalogue entry. docs/formats.md has the rules.
 
+    constants: other values for the constants of a .toml file, such as {"n": 3}.
     format: such as csv or edges; by default the extension's. A file that states its own overrules both.
     header, names: whether the file's first row and first column hold names; None judges from the table.
     comments: whether a line such as `# f,0,1` is a comment, or a concept with the name `# f`.
@@ -77,12 +81,12 @@ def load(
     options = Options.checked(**{name: arguments[name] for name in Options._fields})
     if complete_only and undefined_as is not None:
         raise InputError("give either --undefined-as or --complete-only")
+    constants = constants if isinstance(constants, SharedConstants) else named_values(constants)
     with time_limit(timeout):
-        is_entry = isinstance(source, str) and source != "-" and not _is_file(source)
         H = (
-            _catalogue_class(str(source), format, options)
-            if is_entry
-            else _file_class(source, format, options)
+            _file_class(source, format, options, constants)
+            if names_file(source)
+            else _catalogue_class(str(source), format, options, constants)
         )
         if undefined_as is not None:
             typed = cell_label(undefined_as) if isinstance(undefined_as, str) else None
@@ -106,6 +110,16 @@ def _is_file(name: str) -> bool:
     return os.path.exists(path) and not os.path.isdir(path)
 
 
+def names_file(source: PathLike) -> bool:
+    """Whether this is a file or standard input. Any other text is taken for a catalogue entry."""
+    return not isinstance(source, str) or source == "-" or _is_file(source)
+
+
+def _refuse_constants(constants: Mapping[str, Any], subject: str) -> None:
+    if constants and not isinstance(constants, SharedConstants):
+        raise InputError(f"--set changes a constant of a .toml file, and does not apply to {subject}")
+
+
 def _refuse_unheeded(options: Options, heeded: Iterable[str], subject: str) -> None:
     for field, default in Options._field_defaults.items():
         value = getattr(options, field)
@@ -113,7 +127,8 @@ def _refuse_unheeded(options: Options, heeded: Iterable[str], subject: str) -> N
             raise InputError(f"--{field.replace('_', '-')} does not apply to {subject}")
 
 
-def _catalogue_class(source: str, format: str | None, options: Options) -> ConceptClass:
+def entry_named(source: str, constants: Mapping[str, Any], format: str | None = None) -> Entry:
+    """The catalogue entry, for text that names no file."""
     from dimcheck.classes.catalogue import is_entry, parse_entry
 
     if not is_entry(source):
@@ -122,6 +137,14 @@ def _catalogue_class(source: str, format: str | None, options: Options) -> Conce
         if format or any(mark in source.partition(":")[0] for mark in "./") or "\\" in source:
             raise InputError(f"there is no file {source!r}")
     entry = parse_entry(source)
+    _refuse_constants(constants, f"a catalogue entry; write {entry.family.usage}")
+    return entry
+
+
+def _catalogue_class(
+    source: str, format: str | None, options: Options, constants: Mapping[str, Any]
+) -> ConceptClass:
+    entry = entry_named(source, constants, format)
     _refuse_unheeded(options, (), "a catalogue entry")
     return entry.build()
 
@@ -136,7 +159,7 @@ def options_for_each(sources: Iterable[str], given: Mapping[str, Any]) -> dict[s
     """Each source gets the options that its format has. One that no format has goes to all, to be refused."""
 
     def heeded(source: str) -> Iterable[str]:
-        if source != "-" and not _is_file(source):
+        if not names_file(source):
             return ()
         name = format_named(source, given["format"])
         return Options._fields if name is None else (*FORMATS[name].options, "format")
@@ -149,11 +172,13 @@ def options_for_each(sources: Iterable[str], given: Mapping[str, Any]) -> dict[s
     }
 
 
-def _file_class(source: PathLike, format: str | None, options: Options) -> ConceptClass | SymbolicClass:
+def _file_class(
+    source: PathLike, format: str | None, options: Options, constants: Mapping[str, Any]
+) -> ConceptClass | SymbolicClass:
     from dimcheck.classes.table import ConceptClass
     from dimcheck.formats.grid import Grid
     from dimcheck.formats.settling import settled
-    from dimcheck.formats.source import decoded, errors_about, read_bytes
+    from dimcheck.formats.source import decoded, errors_about, origin_of, read_bytes
 
     with errors_about(source):
         named = format_named(source, format)
@@ -164,9 +189,11 @@ def _file_class(source: PathLike, format: str | None, options: Options) -> Conce
         content = data if reader.is_binary else decoded(data, options.encoding)
         del data
         if reader.module:
+            _refuse_constants(constants, f"the format {options.format}")
             found = import_module(f"dimcheck.formats.{reader.module}").read(content, options)
             del content
             return ConceptClass.from_cells(*(settled(found, options) if isinstance(found, Grid) else found))
     from dimcheck.classes.symbolic import SymbolicClass
 
-    return SymbolicClass.from_toml(str(content), "standard input" if source == "-" else os.fspath(source))
+    own = constants.taken_by(str(content)) if isinstance(constants, SharedConstants) else constants
+    return SymbolicClass.from_toml(str(content), origin_of(source), own)

@@ -37,27 +37,31 @@ def command(
     scheduler: str | None,
     timeout: float,
     as_json: bool,
+    constants: tuple[str, ...],
     **reading: Any,
 ) -> int:
     """Tabulate several classes against several dimensions.
 
     An undecided depth shows as LOWER..UPPER, and a kind that does not apply as n/a. An option for reading
-    goes to each class whose format has it.
+    goes to each class whose format has it, and --set to each that has the constant.
     """
     with session(timeout, as_json) as run:
         from dimcheck.api.comparing import CORNER, compared
         from dimcheck.api.selection import Selection
         from dimcheck.api.table_file import TableFile
         from dimcheck.classes.loading import options_for_each
+        from dimcheck.formats.constants import SharedConstants
         from dimcheck.solvers.choice import TREE_KINDS
         from dimcheck.solvers.settings import Settings
 
         selection = Selection.of(kinds_asked(kinds, shape, indifferent) or TREE_KINDS, backend)
         file = None if output is None else TableFile(output, CORNER, *sources)
+        shared = SharedConstants(constants)
         classes = {
-            source: run.load(source, selection.needs_numbers, **options)
+            source: run.load(source, selection.needs_numbers, constants=shared, **options)
             for source, options in options_for_each(sources, reading).items()
         }
+        shared.check_all_taken()
         result = compared(classes, selection, Settings(backend, False, jobs, scheduler))
         run.emit(result.to_json, result.__str__)
         if file is not None:

@@ -7,7 +7,11 @@ import click
 from dimcheck.cli.options import stacked
 
 dual_option = click.option("--dual", is_flag=True, help="Exchange the class's concepts and instances.")
+set_option = click.option(
+    "--set", "constants", multiple=True, metavar="NAME=VALUE", help="Change a constant of a .toml file."
+)
 reader_options = stacked(
+    set_option,
     dual_option,
     click.option("--format", metavar="FORMAT", help="Such as csv or edges (default: by the extension)."),
     click.option("--header/--no-header", default=None, help="Whether the first row holds names."),

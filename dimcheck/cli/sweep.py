@@ -15,7 +15,7 @@ from dimcheck.cli.options import (
     kinds_options,
     timeout_option,
 )
-from dimcheck.cli.reading import dual_option
+from dimcheck.cli.reading import dual_option, set_option
 from dimcheck.cli.session import UNDECIDED, note, session
 
 if TYPE_CHECKING:
@@ -25,13 +25,17 @@ _TABLES = (".csv", ".json", ".md", ".tex")
 
 
 @click.command("sweep", cls=ListsKinds)
-@click.argument("entry")
+@click.argument("entry", metavar="ENTRY|FILE.toml")
 @click.option("--over", required=True, metavar="NAME=VALUES", help="Such as n=1..32, n=4..64:4 or n=2,4,8.")
 @kinds_options
+@set_option
 @dual_option
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 @click.option("-o", "--output", metavar="FILE", help="Also add to .csv or .json, write .md or .tex, or plot.")
 @click.option("--plot", metavar="FILE", help="Also plot to a .png, .svg or .pdf file.")
+@click.option(
+    "--certificates", metavar="FOLDER", help="Write a certificate for each row, and go on from them."
+)
 @engine_options
 @timeout_option
 @json_option
@@ -41,15 +45,17 @@ def command(
     kinds: tuple[str, ...],
     shape: str | None,
     indifferent: bool,
+    constants: tuple[str, ...],
     dual: bool,
     as_csv: bool,
     output: str | None,
     plot: str | None,
+    certificates: str | None,
     timeout: float,
     as_json: bool,
     **engine: Any,
 ) -> int:
-    """Tabulate a catalogue family's depths over a range, row by row.
+    """Tabulate depths over a parameter or a constant, row by row.
 
     An undecided depth shows as LOWER..UPPER, and a kind that does not apply as -. A finite table proves
     nothing about a rate; classify does.
@@ -63,7 +69,14 @@ def command(
     with session(timeout, as_json) as run:
         from dimcheck.api.sweeping import Sweeper
         from dimcheck.render.plots import check_plot
-        from dimcheck.render.sweeps import depth_table, plot_sweep, sweep_line, sweep_meanings, sweep_notes
+        from dimcheck.render.sweeps import (
+            depth_table,
+            plot_sweep,
+            sweep_line,
+            sweep_meanings,
+            sweep_notes,
+            verifying_command,
+        )
         from dimcheck.solvers.choice import TREE_KINDS
         from dimcheck.solvers.settings import Settings
 
@@ -84,7 +97,7 @@ def command(
                 run.close()  # Nobody would get the other rows.
 
         wanted = kinds_asked(kinds, shape, indifferent) or TREE_KINDS
-        sweeper = Sweeper(entry, over, wanted, Settings(**engine), table, dual)
+        sweeper = Sweeper(entry, over, wanted, Settings(**engine), table, dual, constants, certificates)
         # So many columns fit a terminal only if the table is turned, which needs all its rows.
         is_at_end = as_json or (sweeper.selection.has_all and not as_csv)
         result = sweeper.run(None if is_at_end else print_row)
@@ -94,6 +107,8 @@ def command(
             run.emit(result.to_json, lambda: depth_table(result).text())
         for line in (*sweep_notes(result), *(() if as_json or as_csv else sweep_meanings(result))):
             note(line)
+        if not as_json and (check := verifying_command(result)):
+            note(f"wrote the certificates to {certificates}; check one with: {check}")
         for path in plots if result.rows else ():
             with run.saving():
                 plot_sweep(result, path)

@@ -25,11 +25,16 @@ def shown(value: object) -> str:
     return text if len(text) <= 40 else f"{text[:37]}..."
 
 
+def origin_of(source: PathLike) -> str:
+    """How a message names the file."""
+    name = "standard input" if source == "-" else os.fspath(source)
+    return name if name.isprintable() else repr(name)
+
+
 @contextmanager
 def errors_about(source: PathLike) -> Iterator[None]:
     """Puts the file's name in front of the input errors that the block raises."""
-    name = "standard input" if source == "-" else os.fspath(source)
-    name = name if name.isprintable() else repr(name)
+    name = origin_of(source)
     try:
         yield
     except InputError as error:

@@ -59,7 +59,7 @@ class Series:
 
     @property
     def exact_values(self) -> int:
-        return len(self.x) if self.band is None else sum(low == high for low, high in zip(*self.band))
+        return len(self.x) if self.band is None else sum(not low < high for low, high in zip(*self.band))
 
 
 def check_matplotlib() -> None:
@@ -118,7 +118,8 @@ def save_plot(
                 set_scale("log", base=2)
                 axis.set_major_formatter(StrMethodFormatter("{x:.10g}"))
             else:
-                axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+                is_whole = axis is axes.yaxis or all(x % 1 == 0 for line in series for x in line.x)
+                axis.set_major_locator(MaxNLocator("auto", integer=is_whole, steps=[1, 2, 5, 10]))
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(alpha=0.25)
         if series:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+import shlex
 from collections.abc import Iterator
 
+from dimcheck.classes.catalogue import parse_entry
 from dimcheck.render.left_out import left_out_lines, refusal_lines, some
 from dimcheck.render.plots import Series, save_plot
 from dimcheck.render.tables import SIZES, DepthTable, bounds_text, cells_of
-from dimcheck.render.text import meanings
+from dimcheck.render.text import meanings, printable
 from dimcheck.runtime.deadline import why_stopped
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.result import Result
@@ -60,12 +63,28 @@ def sweep_notes(sweep: Sweep) -> Iterator[str]:
         yield f"{cause} for {len(sweep.unreached):,} more, from {sweep.parameter} = {sweep.unreached[0]}"
 
 
+def verifying_command(sweep: Sweep) -> str | None:
+    """How to check the last certificate of a catalogue family or a class file."""
+    if (row := next((row for row in reversed(sweep.rows) if row.certificate), None)) is None:
+        return None
+    if sweep.definition is None:
+        source, constants = str(parse_entry(sweep.entry).with_value(sweep.parameter, row.value)), {}
+    else:
+        source, constants = sweep.entry, {**sweep.constants, sweep.parameter: row.value}
+    options = [word for name, value in constants.items() for word in ("--set", f"{name}={value}")]
+    words = ["dimcheck", "verify", source, str(row.certificate), *options, *["--dual"] * sweep.dual]
+    return printable(shlex.join(words))
+
+
 def sweep_meanings(sweep: Sweep) -> Iterator[str]:
     return meanings(sweep.kinds, *(row.summary for row in sweep.rows))
 
 
 def plot_sweep(sweep: Sweep, path: PathLike) -> None:
-    """A line for each kind's lower bound, shaded up to its upper bound or, with none, above all others."""
+    """A line for each kind's lower bound, shaded up to its upper bound or, with none, above all others.
+
+    An unbounded depth leaves a gap in the line, and the legend says where.
+    """
     rows = sorted((row for row in sweep.rows if row.value is not None), key=lambda row: row.value or 0)
     top = 1 + max(
         (result.upper or result.lower for row in rows for result in row.results.values()), default=0
@@ -73,9 +92,12 @@ def plot_sweep(sweep: Sweep, path: PathLike) -> None:
     series = []
     for kind in sweep.kinds:
         own = {row.value or 0: row.results[kind] for row in rows if kind in row.results}
-        lower = [float(result.lower) for result in own.values()]
+        lower = [math.nan if result.infinite else float(result.lower) for result in own.values()]
         upper = [float(top if result.upper is None else result.upper) for result in own.values()]
-        series.append(Series(kind, list(own), lower, None if lower == upper else (lower, upper)))
+        band = None if all(result.decided for result in own.values()) else (lower, upper)
+        unbounded = some([value for value, result in own.items() if result.infinite])
+        name = kind + f" (unbounded at {sweep.parameter} = {unbounded})" * bool(unbounded)
+        series.append(Series(name, list(map(float, own)), lower, band))
     save_plot(
         path, series, x_label=sweep.parameter, y_label="depth", title=sweep.title, finished=sweep.decided
     )

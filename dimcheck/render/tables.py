@@ -35,7 +35,7 @@ _TEX_START = r"""% A table by dimcheck. Compile this file, or \input it in a doc
 
 def bounds_text(result: Result) -> str:
     if result.decided:
-        return "infinite" if result.infinite else str(result.lower)
+        return "unbounded" if result.infinite else str(result.lower)
     return f"{result.lower}..{'' if result.upper is None else result.upper}"
 
 
@@ -117,7 +117,7 @@ class DepthTable:
 def _tex(cell: str) -> str:
     if cell.endswith(".."):
         return rf"$\geq {cell[:-2]}$"
-    return cell.replace("..", "--").replace("infinite", r"$\infty$")
+    return cell.replace("..", "--")
 
 
 def _aligned(lines: Sequence[Sequence[str]]) -> list[list[str]]:

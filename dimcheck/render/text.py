@@ -25,6 +25,8 @@ _BASES = {
     "core": "a hard core of the class",
     "lrat": "an LRAT proof",
     "values": "a table of the game's values",
+    "rank": "the ranks of the label's polynomial tests",
+    "labellings": "z3's finding that no instances get all of some listed labellings",
 }
 
 

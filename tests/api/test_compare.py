@@ -130,8 +130,8 @@ def table(*results):
 
 def test_each_sort_of_cell():
     rough = table(Result("a", 4, 6), Result("b", 4, None), Result("c", 2, None, infinite=True))
-    assert rough.csv().splitlines()[1] == "H,9,3,4..6,4..,infinite,n/a,?"
-    assert r"& 4--6 & $\geq 4$ & $\infty$ & n/a &  ? \\" in rough.latex() and rough.key.count(";") == 3
+    assert rough.csv().splitlines()[1] == "H,9,3,4..6,4..,unbounded,n/a,?"
+    assert r"& 4--6 & $\geq 4$ & unbounded & n/a &  ? \\" in rough.latex() and rough.key.count(";") == 3
 
 
 @pytest.mark.parametrize("ending", ENDINGS)

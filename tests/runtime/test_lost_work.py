@@ -163,7 +163,7 @@ def test_a_play_that_is_cut_short_keeps_its_rounds_and_its_plot(cli, monkeypatch
 
 def test_a_crash_in_a_sweep_does_not_hide_evidence_that_failed_its_check(monkeypatch):
     def fail_then_die(*arguments):
-        yield 0, sweeping._Outcome(fault=dimcheck.InternalFault("failed its check"))
+        yield 0, sweeping.Outcome(fault=dimcheck.InternalFault("failed its check"))
         raise EngineDied("a worker died")
 
     monkeypatch.setattr(sweeping, "run_tasks", fail_then_die)

@@ -8,9 +8,8 @@ import brute
 import pytest
 
 import dimcheck
-from dimcheck.api import sweeping
+from dimcheck.api import sweep_rows
 from dimcheck.api.depths import depths_and_fault
-from dimcheck.classes.catalogue import parse_entry
 from dimcheck.errors import OutOfTime
 from dimcheck.render.sweeps import plot_sweep, sweep_csv
 from dimcheck.runtime.deadline import time_limit
@@ -33,7 +32,7 @@ def test_rows_come_in_order_with_the_right_depths(jobs):
 def test_a_row_is_reported_before_the_next_is_started(monkeypatch):
     events = []
     monkeypatch.setattr(
-        sweeping, "depths_and_fault", lambda *a: events.append("work") or depths_and_fault(*a)
+        sweep_rows, "depths_and_fault", lambda *a: events.append("work") or depths_and_fault(*a)
     )
     dimcheck.sweep("cube", {"n": range(1, 3)}, "vc", on_row=lambda *_: events.append("row"))
     assert events == ["work", "row", "work", "row"]
@@ -75,7 +74,7 @@ def test_rows_in_progress_at_the_deadline_are_kept(monkeypatch):
         return results
 
     both_started = threading.Barrier(2, timeout=60)
-    monkeypatch.setattr(sweeping, "depths_and_fault", until_the_deadline)
+    monkeypatch.setattr(sweep_rows, "depths_and_fault", until_the_deadline)
     with time_limit(None) as deadline:
         result = dimcheck.sweep("cube", "n=1..3", "vc", jobs=2)
     assert ([row.value for row in result.rows], result.unreached) == ([1, 2], (3,))
@@ -87,7 +86,7 @@ def test_rows_that_time_did_not_reach_are_listed(monkeypatch):
             raise OutOfTime("time ran out")
         return depths_and_fault(H, *arguments, **options)
 
-    monkeypatch.setattr(sweeping, "depths_and_fault", only_small)
+    monkeypatch.setattr(sweep_rows, "depths_and_fault", only_small)
     result = dimcheck.sweep("cube", "n=1..4", "vc")
     assert (len(result.rows), result.unreached, result.decided) == (2, (3, 4), False)
 
@@ -154,7 +153,7 @@ def test_a_depth_without_an_upper_bound(tmp_path):
     )
     sweep = sweep_table.Sweep("cube", "n", ("star",), (row,))
     assert sweep_csv(sweep).endswith("1,2,1,1/2..\n")
-    from_csv = sweep_table.sweep_from_csv(sweep_csv(sweep), parse_entry("cube"))
+    from_csv = sweep_table.sweep_from_csv(sweep_csv(sweep), sweep, int)
     for read in (from_csv, sweep_table.sweep_from_json(sweep.to_json())):
         assert read.to_json() == sweep.to_json()
         assert sweep_table.joined(read, dimcheck.sweep("cube", "n=1", "star")).decided
