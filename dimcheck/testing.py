@@ -71,7 +71,7 @@ def assert_depth(
     asked = kind_named(kind)
     goals = [Goal(asked, at_least), Goal(asked, at_most, must_pass=True)]
     with time_limit(timeout):
-        ledger = ledger_for(as_class(H, needs_numbers([asked])), Settings(backend))
+        ledger = ledger_for(as_class(H, needs_numbers([asked])), [asked], Settings(backend))
         for goal in [goal for goal in goals if goal.threshold is not None] or [Goal(asked)]:
             ledger.pursue([goal])
             result = ledger.result(asked)
@@ -122,7 +122,7 @@ def assert_rate(
     """
     __tracebackhide__ = True
     from dimcheck.api.classification import classify
-    from dimcheck.api.sources import as_class
+    from dimcheck.api.sources import as_class, form_for
     from dimcheck.classes.table import ConceptClass
     from dimcheck.dimensions.rates import RATES
     from dimcheck.errors import InputError
@@ -133,7 +133,7 @@ def assert_rate(
     if not stated or not {rate, uniform, universal} <= {*RATES, None}:
         raise InputError(f"give a rate, which is one of {', '.join(RATES)}")
     with time_limit(timeout):
-        C = as_class(H)
+        C = form_for(as_class(H))
         # A finite class's rates are known at once; the rest of the time would go to its curve.
         found = classify(C, timeout=1e-6 if isinstance(C, ConceptClass) else None)
     lines = []
@@ -192,7 +192,10 @@ def assert_mistake_bound(
                     raise InputError("the sequence is empty")
                 C = table_on(C, names)
             if not isinstance(C, ConceptClass):
-                raise InputError("a symbolic class needs `sequence`")
+                # A learner may tell apart the instances that one column stands for.
+                if C.stand_in(is_needed=True) is None or C.tabulated().is_merged:
+                    raise InputError("a symbolic class needs `sequence`, unless its instances are few")
+                C = C.table(timeout=None)
             check = BoundCheck(Trials(C, supply), at_most)
             if sequence is not None:
                 broken = check.on_sequence([C.column_of[name] for name in names])

@@ -52,7 +52,9 @@ def reading_hint(H: ConceptClass | SymbolicClass, certificate: Certificate) -> s
     changes = [
         f"{key.replace('_', ' '):.40} {json.dumps(then):.40} there and {json.dumps(now.get(key))} here"
         for key, then in certificate.reading.items()
-        if now.get(key) != then and key.replace(" ", "_").isidentifier()
+        if now.get(key) != then
+        and (key in now or not now.get("symbolic"))
+        and key.replace(" ", "_").isidentifier()
     ]
     return f" ({', '.join(changes[:4])})" if changes else ""
 

@@ -77,7 +77,7 @@ def certify(
         file = CertificateFile(concepts, output, H) if isinstance(output, str | os.PathLike) else output
         earlier = () if resume is None else _resumed(concepts, resume)
         saved = [] if file is None else _saved_claims(file, earlier, goals, settings)
-        ledger = ledger_for(concepts, settings, [*earlier, *saved])
+        ledger = ledger_for(concepts, [goal.kind for goal in goals], settings, [*earlier, *saved])
         fault = _pursue(ledger, goals, None if file is None or file.is_stream else file)
         certificate, results = _certificate(ledger, goals), [ledger.result(goal.kind) for goal in goals]
         result = min(results, key=lambda each: each.decided)

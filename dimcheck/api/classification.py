@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dimcheck.api.sources import Source, as_class
+from dimcheck.api.sources import Source, as_class, form_for
 from dimcheck.classes.table import ConceptClass
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.faults import unless_faulty
@@ -33,7 +33,7 @@ def classify(
     """
     settings = Settings("auto", prove, jobs, scheduler, check=prove)
     with time_limit(timeout):
-        loaded = as_class(H)
+        loaded = form_for(as_class(H))
         if isinstance(loaded, ConceptClass):
             result: Classification = classify_finite(loaded, settings)
         else:

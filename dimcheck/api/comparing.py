@@ -138,8 +138,10 @@ def _named(classes: Any) -> dict[str, Source]:
 def compared(classes: Mapping[str, Any], selection: Selection, settings: Settings) -> Comparison:
     if not classes or not selection.kinds:
         raise InputError("give at least one class and one kind")
-    ledgers = [ledger_for(H, settings) for H in classes.values()]
-    defined, refusals = zip(*(applicable(H, selection.kinds) for H in classes.values()))
+    defined, refusals = zip(
+        *(applicable(H, selection.kinds, settings.backend, selection.named) for H in classes.values())
+    )
+    ledgers = [ledger_for(H, kinds, settings) for H, kinds in zip(classes.values(), defined)]
     if not any(defined):
         raise InputError(next(iter(refusals[0].values())))
     work = [(ledger, [Goal(kind) for kind in kinds]) for ledger, kinds in zip(ledgers, defined)]

@@ -53,7 +53,7 @@ def depths_and_fault(
     on_progress: Callable[[dict[str, Result]], object] | None = None,
 ) -> tuple[dict[str, Result], InternalFault | None]:
     """The bounds, and the fault that cut them short, if one did. `on_progress` hears of each new bound."""
-    ledger, summary = ledger_for(H, settings), H.summary()
+    ledger, summary = ledger_for(H, kinds, settings), H.summary()
 
     def results() -> dict[str, Result]:
         return {kind.name: replace(ledger.result(kind), about=summary) for kind in kinds}

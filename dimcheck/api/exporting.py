@@ -10,7 +10,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, cast
 
-from dimcheck.api.sources import Source, as_class, needs_numbers
+from dimcheck.api.sources import Source, as_class, form_for, needs_numbers
 from dimcheck.checker.clausal import ENCODING
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
@@ -49,10 +49,12 @@ def export(
         raise InputError(f"the depth must be a whole number from 0 to {deepest}, not {depth!r}")
     with time_limit(timeout):
         source = as_class(H, needs_numbers([kind]))
+        if ending == ".cnf":
+            source = form_for(source, [kind], "sat")
         kind.check_class(source)
         _only_size(source, kind, int(depth))
         if ending == ".cnf" and not isinstance(source, ConceptClass):
-            raise InputError("a symbolic class has no .cnf encoding; use .smt2")
+            raise InputError("a symbolic class has no .cnf encoding unless it has a table; use .smt2")
         Output(path, "a problem that dimcheck exported", marked(_MARK), H)
         try:
             with atomic_writer(path) as file:

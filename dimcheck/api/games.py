@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from dimcheck.api.sources import Source, as_class
+from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
 from dimcheck.online import contests
 from dimcheck.online.adversaries import ADVERSARIES
@@ -22,6 +23,7 @@ from dimcheck.structures.witness import Tree
 from dimcheck.tables.labels import as_label
 
 if TYPE_CHECKING:
+    from dimcheck.classes.symbolic import SymbolicClass
     from dimcheck.structures.certificate import Certificate
 
 MAX_ROUNDS = 100_000
@@ -67,6 +69,8 @@ def play(
         raise InputError(f"the search time must be 0 or more seconds, not {search_time}")
     with time_limit(timeout):
         C = as_class(H)
+        if sequence is None and tree is None and process in (None, "independent", "markov"):
+            C, target = _as_table(C, target)
         # Users' learners are made before the work, so that a slip in a name costs no time.
         made = [source if is_built_in(source) else make_learner(source) for source in sources]
         law = None if process is None else contests.as_process(C, process)
@@ -95,6 +99,14 @@ def play(
         if match.unrealisable:
             raise Unrealisable(str(match.stopped), result)
     return result
+
+
+def _as_table(H: ConceptClass | SymbolicClass, target: Any) -> tuple[ConceptClass | SymbolicClass, Any]:
+    """A formula's table if it has one, and the target by the name that it has there."""
+    if isinstance(H, ConceptClass) or (table := H.stand_in()) is None:
+        return H, target
+    space = H.concept_space
+    return table, None if target is None else table.concepts[table.row_of[space.name(space.point(target))]]
 
 
 def _adversary_asked(

@@ -38,11 +38,10 @@ def regret(
     if rounds is not None and not 1 <= rounds <= MAX_ROUNDS:
         raise InputError(f"rounds must be from 1 to {MAX_ROUNDS:,}, not {rounds}")
     with time_limit(timeout):
-        table = as_class(H, as_numbers=values)
-        if not isinstance(table, ConceptClass):
-            raise InputError(
-                "regret needs a finite class; restrict the symbolic class to some instances first"
-            )
+        source = as_class(H, as_numbers=values)
+        table = source.table_for("regret")
+        if tree is not None and not isinstance(source, ConceptClass):
+            tree = list(map(source.name_in_table, tree))
         if tree is not None:
             result = on_given_tree(table, [table.instance_index(x) for x in tree], signs, values)
             if rounds not in (None, result.rounds):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from dimcheck.api.sources import needs_numbers
+from dimcheck.api.sources import form_for, needs_numbers
 from dimcheck.dimensions import BUILT_IN, OWN
 from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.errors import InputError
@@ -31,6 +31,7 @@ class Selection:
     has_all: bool
     left_out: dict[str, str]
     """What `all` cannot stand for on any class, each with the reason."""
+    backend: str
 
     @classmethod
     def of(cls, asked: Kinds, backend: str) -> Selection:
@@ -38,7 +39,7 @@ class Selection:
         names = [asked] if isinstance(asked, str | Dimension) else list(asked)
         named = kinds_for([name for name in names if not is_all(name)], backend)
         if not any(map(is_all, names)):
-            return cls(tuple(named), tuple(named), False, {})
+            return cls(tuple(named), tuple(named), False, {}, backend)
         kinds, left_out = {}, {}
         for name in (name for name in (*BUILT_IN, *OWN) if name not in RATE_KINDS):
             if ":" in name and name in BUILT_IN:
@@ -52,7 +53,7 @@ class Selection:
         if not kinds:
             kinds_for(list(left_out)[:1], backend)  # This says what is wrong with the back end.
         kinds |= {kind.name: kind for kind in named}
-        return cls(tuple(kinds.values()), tuple(named), True, left_out)
+        return cls(tuple(kinds.values()), tuple(named), True, left_out, backend)
 
     @property
     def needs_numbers(self) -> bool:
@@ -61,18 +62,26 @@ class Selection:
 
     def for_class(self, H: Any) -> tuple[list[Dimension], dict[str, str]]:
         """The kinds to compute, and why the others are left out. One that was named has to apply."""
+        form = form_for(H, self.named, self.backend)
         for kind in self.named:
-            kind.check_class(H)
-        kinds, refused = applicable(H, self.kinds)
+            kind.check_class(form)
+        kinds, refused = applicable(H, self.kinds, self.backend, self.named)
         return kinds, refused | self.left_out
 
 
-def applicable(H: Any, kinds: Iterable[Dimension]) -> tuple[list[Dimension], dict[str, str]]:
-    """The kinds that are defined for the class, and for each other one the reason."""
-    defined, refused = [], {}
+def applicable(
+    H: Any, kinds: Iterable[Dimension], backend: str = "auto", named: Iterable[Dimension] = ()
+) -> tuple[list[Dimension], dict[str, str]]:
+    """The kinds that are defined for the class, and for each other one the reason.
+
+    A formula is taken in one form for all of them, which the `named` kinds decide.
+    """
+    form, defined, refused = form_for(H, named, backend), [], {}
     for kind in kinds:
         try:
-            kind.check_class(H)
+            kind.check_class(form)
+            if form is not H and form_for(H, [kind], backend) is H:
+                raise InputError(f"{kind.name} needs the formula and not its table, so ask for it by itself")
             defined.append(kind)
         except InputError as error:
             refused[kind.name] = str(error)

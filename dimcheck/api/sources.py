@@ -19,12 +19,36 @@ if TYPE_CHECKING:
 Source: TypeAlias = "ConceptClass | SymbolicClass | str | os.PathLike[str] | Iterable[Any]"
 
 
-def ledger_for(H: ConceptClass | SymbolicClass, settings: Settings, verified: Iterable[Claim] = ()) -> Ledger:
-    if isinstance(H, ConceptClass):
-        return Ledger(H, settings, verified)
-    from dimcheck.trichotomy.ledger import SymbolicLedger
+def form_for(
+    H: ConceptClass | SymbolicClass, kinds: Iterable[Dimension] = (), backend: str = "auto"
+) -> ConceptClass | SymbolicClass:
+    """The class in the form in which to work on these kinds: for a formula, its table if that will serve.
 
-    return SymbolicLedger(H, settings, verified)
+    The table gets a part of the time, or all of it if the back end or a kind cannot do without one.
+    """
+    if isinstance(H, ConceptClass) or backend == "smt":
+        return H
+    kinds = list(kinds)
+    table = H.stand_in(is_needed=backend != "auto" or not all("z3" in kind.rules for kind in kinds))
+    return table if table is not None and all(map(table.serves, kinds)) else H
+
+
+def ledger_for(
+    H: ConceptClass | SymbolicClass,
+    kinds: Iterable[Dimension],
+    settings: Settings,
+    verified: Iterable[Claim] = (),
+) -> Ledger:
+    form = form_for(H, kinds, settings.backend)
+    if not isinstance(form, ConceptClass):
+        from dimcheck.trichotomy.ledger import SymbolicLedger
+
+        return SymbolicLedger(form, settings, verified)
+    if form is not H and settings.backend == "auto":
+        from dimcheck.api.tabulated_ledger import TabulatedLedger
+
+        return TabulatedLedger(form, settings, verified)
+    return Ledger(form, settings, verified)
 
 
 def needs_numbers(kinds: Iterable[str | Dimension]) -> bool:

@@ -74,8 +74,12 @@ def is_listed_by_ones(H: ConceptClass) -> bool:
 
 def class_input(H: Any) -> Input:
     if not isinstance(H, ConceptClass):
-        reader = 'lambda at: FormulaClass.from_toml((at / "class.toml").read_text("utf-8"), "class.toml")'
-        return Input({"class.toml": _toml(H)}, ("model.formulas.formula_class import FormulaClass",), reader)
+        # A referee need not read the code that makes a table, if there is plainly none.
+        module, name = (
+            ("tabulation", "TabulatingClass") if H.may_have_table() else ("formula_class", "FormulaClass")
+        )
+        reader = f'lambda at: {name}.from_toml((at / "class.toml").read_text("utf-8"), "class.toml")'
+        return Input({"class.toml": _toml(H)}, (f"model.formulas.{module} import {name}",), reader)
     if isinstance(H.cells, SparseCells) and is_listed_by_ones(H):
         return Input(
             {"class.csv": _csv(_ones(H, H.cells))}, ("checker.sparse_file import read_ones",), "read_ones"
@@ -87,14 +91,22 @@ def _toml(H: Any) -> str:
     def quoted(text: str) -> str:
         return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
-    lines = []
+    def key(name: str) -> str:
+        return name if name.isascii() else quoted(name)
+
+    lines = [f"{key(name)} = {y if type(y) is int else quoted(str(y))}" for name, y in H.constants.items()]
     for space in H.spaces:
-        variables = (
-            f'{name if name.isascii() else quoted(name)} = "{sort}"' for name, sort in space.sorts.items()
-        )
+        variables = (f'{key(name)} = "{sort}"' for name, sort in space.declared.items())
         lines.append(f"{space.role} = {{ {', '.join(variables)} }}")
         lines += [f"{space.role}_where = {quoted(space.where.text)}"] if space.where else []
     return "\n".join([*lines, f"label = {quoted(H.formula.text)}\n"])
+
+
+def as_proved(H: Any, claims: Sequence[Claim]) -> Any:
+    """The form of the class that these claims' clauses or counts are about."""
+    needs_table = not isinstance(H, ConceptClass) and any(c.basis in ("lrat", "counting") for c in claims)
+    table = H.stand_in(is_needed=True) if needs_table else None
+    return H if table is None else table
 
 
 def sizes_used(H: Any, kind: OwnPattern, claims: Sequence[Claim]) -> dict[int, list[int]]:
@@ -102,7 +114,7 @@ def sizes_used(H: Any, kind: OwnPattern, claims: Sequence[Claim]) -> dict[int, l
     used: dict[int, list[int]] = {}
     for claim in claims:
         if claim.kind == kind.name and claim.side == "at_most":
-            size, *larger = kind.sizes_to_refute(H, int(claim.value) + 1)
+            size, *larger = kind.sizes_to_refute(as_proved(H, [claim]), int(claim.value) + 1)
             used |= {each: [] for each in larger} | {size: larger}
         elif claim.kind == kind.name and claim.value:
             used.setdefault(int(claim.value), [])

@@ -21,7 +21,10 @@ A cell is the label that the concept gives the instance. An empty cell is undefi
 _ONES = """`class.csv` lists the {instances}, and then each of {concepts} with the instances that it
 labels 1. It labels all others 0."""
 _FORMULA = """`class.toml` gives the class by a formula. Each value of the concept's variables is a concept,
-and `label` is the label that it gives an instance."""
+and `label` is the label that it gives an instance. The label `None` is undefined.
+Any other key is a constant."""
+_TABULATED = """A proof may be about the class as a table, with a row for each labelling. The checker
+builds that table from the formula, in `model/formulas/tabulation.py`."""
 _OWN_PATTERN = """The value is the largest size at which some instances x0, x1, ... and concepts h0, h1, ...
 meet all the conditions. A comparison with an undefined cell is false.
 
@@ -124,6 +127,7 @@ def readme(H: Any, claims: Sequence[Claim], code: Mapping[str, int]) -> str:
     parts += [quoted("\n".join(stated))]
     parts += how_to_check("numpy" if is_table else "numpy z3-solver", any(c.basis == "lrat" for c in claims))
     parts += ["## The class", _table_text(H) if is_table else _FORMULA]
+    parts += [_TABULATED] * any(name.endswith("tabulation.py") for name in code)
     parts += definitions(H, map(kind_named, dict.fromkeys(claim.kind for claim in claims)), claims)
     parts += what_to_trust("Python, numpy" if is_table else "Python, numpy, the solver z3", "referee", code)
     return "\n\n".join(parts) + "\n"

@@ -2,7 +2,6 @@
 
 import csv
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -37,7 +36,7 @@ def read_table(folder: Path) -> Table:
     return Table(codes, labels, [str(cells[0]) for cells in columns], list(map(str, concepts)))
 
 
-def check_bundle(folder: Path, read_class: Callable[[Path], Any] = read_table) -> int:
+def check_bundle(folder: Path, read_class: Any = read_table) -> int:
     """Prints the verdict, and returns 0 if every claim holds, or else 1."""
     try:
         H, certificate = read_class(folder), json.loads((folder / "certificate.json").read_bytes())
@@ -46,10 +45,11 @@ def check_bundle(folder: Path, read_class: Callable[[Path], Any] = read_table) -
         if any(claim.rule == "lrat" for claim in claims):
             from .clausal import proof_files
 
-            if any((folder / name).read_bytes() != content for name, content in proof_files(H, claims)):
+            files = proof_files(H.tabulated() if hasattr(H, "tabulated") else H, claims)
+            if any((folder / name).read_bytes() != content for name, content in files):
                 raise Rejected("a .cnf or .lrat file is not the one that was checked")
     except Exception as error:
         print(f"NOT VERIFIED: {error}")
         return 1
-    print("verified:", "; ".join(map(str, claims)))
+    print("verified:", "; ".join(map(str, claims)).replace(">= infinite", "= unbounded"))
     return 0

@@ -20,13 +20,8 @@ RULES = {
     "labellings": "labellings",
     "values": "game_values",
     "core": "hard_core",
-    "cases/blocks": "cases.blocks",
-    "cases/sequences": "cases.sequences",
+    **{f"cases/{by}": f"cases.{by}" for by in ("blocks", "sequences", "splits", "peeling", "steps", "dual")},
     "cases/pairs": "cases.close_pairs",
-    "cases/splits": "cases.splits",
-    "cases/peeling": "cases.peeling",
-    "cases/steps": "cases.steps",
-    "cases/dual": "cases.dual",
     "cases/cube-trees": "cases.cube_trees",
 }
 
@@ -36,7 +31,12 @@ def check_claims(H: Any, claims: Iterable[Document]) -> list[Statement]:
     proved: list[Statement] = []
     for claim in map(read_claim, claims):
         try:
-            _check(H, claim, proved)
+            if hasattr(H, "tabulated"):
+                from .tabulated import check_in_either_form
+
+                check_in_either_form(H, claim, proved, _check)
+            else:
+                _check(H, claim, proved)
         except Rejected as error:
             raise Rejected(f"the claim {claim} fails: {error}") from None
         proved.append(claim)

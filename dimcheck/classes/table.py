@@ -162,6 +162,10 @@ class ConceptClass(CodedTable, Shown):
         H.reading = {**self.reading, "incomplete concepts left out": len(self) - len(rows)}
         return H
 
+    def table_for(self, what: str) -> ConceptClass:
+        """Itself. A class that is given by a formula has this method too, and may refuse."""
+        return self
+
     def save(self, path: PathLike) -> None:
         """Writes a .csv, .tsv or .json file, gzipped or not, that `load` reads as this class."""
         from dimcheck.formats.writing import write_class

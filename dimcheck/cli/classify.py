@@ -37,7 +37,6 @@ def command(
     with session(timeout, as_json) as run:
         from dimcheck.api.certificate_file import CertificateFile
         from dimcheck.api.classification import classify
-        from dimcheck.classes.table import ConceptClass
         from dimcheck.render.classification import classification_text
         from dimcheck.render.curve import plot_curve
         from dimcheck.render.plots import check_plot
@@ -49,8 +48,8 @@ def command(
         if plot is not None:
             check_plot(plot, source, output)
         H = run.load(source, **reader_options)
-        if plot is not None and not isinstance(H, ConceptClass):
-            raise click.UsageError("--plot draws the curve of a finite class, and this one is symbolic")
+        if plot is not None:
+            H.table_for("--plot")
         file = None if output is None else CertificateFile(H, output)
         result = run.despite_faults(
             lambda: classify(H, prove=file is not None, timeout=None, jobs=jobs, scheduler=scheduler)

@@ -60,8 +60,10 @@ def test_all_still_doubts_a_table_of_scores():
 def test_all_on_a_formula():
     H = dimcheck.SymbolicClass({"x": "nat"}, {"t": "nat"}, "x >= t", instance_where="x < 2")
     found, table = dimcheck.depths(H, "all"), dimcheck.depths("thresholds:2", "all")
+    assert {kind: found[kind].value for kind in found} == {kind: table[kind].value for kind in table}
+    H = dimcheck.SymbolicClass({"x": "nat"}, {"t": "nat"}, "x >= 2 or x >= t")
+    found = dimcheck.depths(H, "all", timeout=2)
     assert {"littlestone", "star"} <= found.keys() and "table" in found.not_applicable["teaching"]
-    assert all(result.value == table[kind].value for kind, result in found.items())
 
 
 def test_one_certificate_of_all(cli, tmp_path):
