@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -41,6 +42,9 @@ def _shapes(dimension: int, size: int) -> Iterator[Vectors]:
         yield [[*_on_circle(at / size), *[0] * (dimension - 2)] for at in range(size)]
         side = next(side for side in count(2) if side**dimension >= size)
         yield [[at // side**axis % side for axis in range(dimension)] for at in range(size)]
+        r = random.Random(size)
+        for reach in (2, 10):  # Points in general position.
+            yield [[r.randint(-reach * size, reach * size) for _ in range(dimension)] for _ in range(size)]
     yield [[2**at] * dimension for at in range(size)]
 
 

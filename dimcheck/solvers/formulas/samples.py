@@ -19,7 +19,7 @@ from dimcheck.tables.labels import encode_indexed
 _DRAWS_PER_POINT = 4
 
 
-def _value(r: random.Random, sort: Sort, reach: int, marks: Sequence[Value]) -> Value:
+def random_value(r: random.Random, sort: Sort, reach: int, marks: Sequence[Value]) -> Value:
     """A number is within `reach` of 0 or, less often, of one of the formula's constants."""
     if sort.base == "bool":
         return r.random() < 0.5
@@ -47,7 +47,7 @@ def sample_points(
     for _ in range(_DRAWS_PER_POINT * count):
         check_time()
         own_reach = round(reach ** r.random()) + 1
-        point = {name: _value(r, sort, own_reach, marks) for name, sort in space.scalars.items()}
+        point = {name: random_value(r, sort, own_reach, marks) for name, sort in space.scalars.items()}
         if space.admits(point):
             points[tuple(point.values())] = point
         if len(points) == count:

@@ -16,12 +16,14 @@ from dimcheck.model.formulas.formula import BY_A_VARIABLE, Value
 from dimcheck.model.formulas.space import Point
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.smt import Model, Script, call
+from dimcheck.solvers.formulas.wandering import is_rational, wander
 from dimcheck.solvers.smt import rational_model
 from dimcheck.structures.claim import Claim
 
 MOST_POINTS = 16
 """No larger set is shattered, as its witness would take too long to check."""
 _AT_ONCE = 16
+_FEWEST_TO_WANDER = 4
 _TRIED_ON_LARGE_SETS = 64
 
 
@@ -78,9 +80,14 @@ class Labeller:
     def __init__(self, H: SymbolicClass, points: Sequence[Point], labels: Sequence[Value]) -> None:
         self._H, self._points, self._labels = H, points, labels
         self._script, _ = H.script()
-        self._concepts: dict[str, str] = {}
+        self._concepts: dict[str, Point] = {}
         # Independent linear problems are solved faster together.
-        self._at_once = _AT_ONCE if _is_linear_on_fixed_points(H) else 1
+        self._at_once = _AT_ONCE if (is_linear := _is_linear_on_fixed_points(H)) else 1
+        self._wanders = (
+            not is_linear
+            and all(map(is_rational, points))
+            and _FEWEST_TO_WANDER <= len(points) <= MOST_POINTS
+        )
 
     def _labellings(self) -> Iterator[str]:
         """Those that change most often come first, since they are the likeliest to be missed."""
@@ -92,6 +99,8 @@ class Labeller:
 
     def missed(self, seconds: float) -> str | None:
         """A labelling that no concept gives. Each query has so many seconds."""
+        if self._wanders:
+            wander(self._H, self._points, self._labels, self._concepts)
         waiting = (bits for bits in self._labellings() if bits not in self._concepts)
         while group := list(islice(waiting, self._at_once if len(self._concepts) > 1 else 1)):
             if not self._solve(group, seconds):
@@ -107,7 +116,7 @@ class Labeller:
                 script.require(H.terms.equals(call("label", *x, *h), self._labels[int(bit)]))
         if (model := _model(script, seconds)) is not None:
             for number, bits in enumerate(labellings):
-                self._concepts[bits] = H.concept_space.name(H.concept_space.read(model, f"h{number}"))
+                self._concepts[bits] = H.concept_space.read(model, f"h{number}")
         return model is not None
 
     def claim(self, kind: Any, size: int, cube: Cube) -> Claim:
@@ -115,7 +124,7 @@ class Labeller:
         if cube.points > MOST_POINTS:
             raise Undecided(f"a witness with 2^{cube.points} concepts is over the size limit")
         names = list(map(self._H.instance_space.name, self._points))
-        concepts = [self._concepts[bits] for bits in sorted(self._concepts)]
+        concepts = [self._H.concept_space.name(self._concepts[bits]) for bits in sorted(self._concepts)]
         return Claim.found(kind, size, kind.witness(self._H, size, [names[x] for x in cube.asked], concepts))
 
 
