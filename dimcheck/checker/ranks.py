@@ -231,7 +231,7 @@ class _Analysis:
         for monomial, coefficient in polynomial.items():
             if own := tuple(filter(self._is_parameter, monomial)):
                 rest = tuple(itertools.filterfalse(self._is_parameter, monomial))
-                rows.setdefault(own, {})[rest] = Fraction(coefficient)
+                rows.setdefault(own, {})[rest] = coefficient
         most = min(len(rows), len({column for row in rows.values() for column in row}))
         return most if most > _MOST_ELIMINATED else matrix_rank(rows.values())
 
@@ -242,7 +242,7 @@ def matrix_rank(rows: Iterable[Polynomial]) -> int:
     for row in rows:
         check_time()
         while row and (pivot := pivots.get(first := min(row))):
-            scale = row[first] / pivot[first]
+            scale = Fraction(row[first], pivot[first])
             entries = (
                 (key, row.get(key, 0) - scale * pivot.get(key, 0)) for key in row.keys() | pivot.keys()
             )

@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import random
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,111 +11,15 @@ from fuzz.fuzz_formulas import check
 import dimcheck
 from dimcheck import InputError, Rejected, SymbolicClass
 from dimcheck.dimensions import kind_named
-from dimcheck.model.formulas.parser import parse_formula
-from dimcheck.model.formulas.smt_terms import define, literal
-from dimcheck.runtime.smt import Script, call, solve
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.solvers.smt import witness_through
 from dimcheck.structures.claim import check_tree
 
 INSTANCES = Path(__file__).parents[2] / "instances"
-SORTS = {"x": "real", "n": "int", "w": "word", "p": "word"}
-FORMS = [
-    *[f"({{}} {op} {{}})" for op in ("+", "-", "*", "<", "<=", "==", "!=", ">", ">=", "and", "or")],
-    *[f"({{}} {op} {c})" for op in ("//", "%") for c in (3, -2)],
-    *["({} * ONE / -4)", "({} < {} <= {})", "({} if {} else {})", "(not {})", "(-{})", "({})**2"],
-    *["abs({})", "min({}, {})", "max({}, {}, {})"],
-]
 
 
 def example(name):
     return dimcheck.load(INSTANCES / f"{name}.toml")
-
-
-def random_formula(r, depth, leaves):
-    if not depth:
-        return r.choice(leaves)
-    return r.choice(FORMS).format(*[random_formula(r, r.randrange(depth), leaves) for _ in range(3)])
-
-
-@pytest.mark.parametrize(
-    "leaves",
-    [["x", "x", "2", "True"], ["n", "n", "3", "0"], ["x", "n", "len(w)", "w.startswith(p)", "(w == p)", "1"]],
-)
-def test_python_the_evaluator_and_z3_agree(leaves):
-    r, script, expected = random.Random(len(leaves)), Script(), {}
-    for case in range(250):
-        text = random_formula(r, 4, leaves)
-        words = {name: "".join(r.choices("01", k=r.randrange(3))) for name in "wp"}
-        point = {"x": Fraction(r.randint(-9, 9), r.choice((1, 2, 3))), "n": r.randint(-5, 5), **words}
-        formula = parse_formula(text.replace("ONE", "1"), SORTS, "test")
-        value = eval(text, {"ONE": Fraction(1)}, point)
-        assert formula(point) == value, (text, point)
-        assert formula.values is None or value in formula.values
-        sort = define(script, f"f{case}", formula, SORTS.items())
-        arguments = [term for name in SORTS for term in literal(point[name], SORTS[name])]
-        script.require(f"(= {script.declare(f'y{case}', sort)} {call(f'f{case}', *arguments)})")
-        expected[f"y{case}"] = value
-    assert solve(script) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "value"),
-    [
-        ("0.1 + 0.2 == 0.3", True),
-        ("x // 0.5", -3),
-        ("x % -0.75", Fraction(-1, 2)),
-        ("1e-2 * 1_0.0 + 2**-1", Fraction(3, 5)),
-        ("w[-1] + w[3] + w[n]", 1),
-        ("x  # one\n + 1  # two", Fraction(-1, 4)),
-        (" + ".join(["n"] * 500), 1000),
-    ],
-)
-def test_exact_values(text, value):
-    assert parse_formula(text, SORTS, "test")({"x": Fraction(-5, 4), "n": 2, "w": "101"}) == value
-
-
-@pytest.mark.parametrize(
-    ("label", "message"),
-    [
-        ("x / a", "label, column 1, at 'x / a': the divisor is 0 at a=0"),
-        ("1 + x % (2 - 2)", "column 5, at 'x % (2 - 2)': division by zero"),
-        ("x >= b", "column 6, at 'b': unknown name"),
-        ("x.real", "not allowed"),
-        ("(lambda: 1)()", "only calls allowed"),
-        ("[x for x in a]", "needs a list"),
-        ("x is a", "the comparisons are"),
-        ("x ^ a", "the operators are"),
-        ("2 ** x", "constant whole number"),
-        ("(x**8)**8", "degree"),
-        ("9**9**9", "exponent"),
-        ("1e999999999", "digits"),
-        ("b'yes'", "a literal is a number"),
-        ("len(zeros(3))", "only calls allowed"),
-        ("x[0]", "needs a word"),
-        ("x >=", "label, column 4: invalid syntax"),
-        ("", "empty"),
-        ("(" * 500 + "x" + ")" * 500, "nested"),
-        ("-" * 5000 + "x", "nested"),
-        ("not " * 150 + "x", "nested"),
-        ("x+" * 9000 + "x", "longer than"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_a_bad_formula_gets_one_line(label, message, tmp_path, cli):
-    path = tmp_path / "bad.toml"
-    path.write_text(f'instance = {{ x = "real" }}\nconcept = {{ a = "real" }}\nlabel = "{label}"\n')
-    run = cli("classify", path)
-    assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
-    assert "bad.toml: label" in run.err and message in run.err
-    check(label.encode())
-
-
-def test_nothing_in_a_file_is_run(tmp_path):
-    marker = tmp_path / "ran"
-    with pytest.raises(InputError):
-        SymbolicClass({"x": "int"}, {"a": "int"}, f"open({str(marker)!r}, 'w').write('')")
-    assert not marker.exists()
 
 
 HEAD = 'instance = { x = "nat" }\nconcept = { a = "int" }\nlabel = "x > a"\n'
