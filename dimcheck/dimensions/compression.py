@@ -42,7 +42,8 @@ class Compression(Dimension):
 
     def check_witness(self, H: Table, size: int, witness: Document) -> None:
         sets, rows, decodings = items(witness, "sets", list), items(witness, "decodings", list), {}
-        if items(witness, "instances", str) != list(H.instances) or len(sets) != len(rows):
+        columns = [H.column_of.get(x) for x in items(witness, "instances", str)]
+        if columns != list(range(len(H.instances))) or len(sets) != len(rows):
             raise Rejected("its witness must list all instances in order, and a decoding for each set")
         for names, row in zip(sets, rows):
             check_time()

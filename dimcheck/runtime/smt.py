@@ -218,9 +218,10 @@ def _attempt(query: _Query, context: Any, strategy: str, end: float) -> list[Mod
         last = "qfnra-nlsat" if strategy == "nlsat" else strategy
         solver = z3.Then("simplify", "propagate-values", "solve-eqs", last, ctx=context).solver()
     solver.set(ctrl_c=False)  # z3 would swallow the signal.
-    # An equation of a term with itself says nothing, and hands the term over as z3 has read it.
-    solver.from_string(query.text + "".join(f"(assert (= {term} {term}))" for term in query.differing))
-    assertions = solver.assertions() if query.differing else ()
+    solver.from_string(query.text)
+    # An equation of a term with itself hands the term over as z3 reads it. A solver may rewrite its own.
+    equations = "".join(f"(assert (= {term} {term}))" for term in query.differing)
+    assertions = z3.parse_smt2_string(query.text + equations, ctx=context) if equations else ()
     differing = [assertions[-1 - index].arg(0) for index in range(len(query.differing))]
     constants = {name: z3.Const(name, _sort(sort, context)) for name, sort in query.constants.items()}
     models: list[Model] = []
