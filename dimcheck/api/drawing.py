@@ -48,9 +48,7 @@ def one_inclusion_graph(H: Source, *, timeout: float | None = DEFAULT_TIMEOUT) -
     (Edge(instance='x0', concepts=('h1', 'h2')), Edge(instance='x1', concepts=('h0', 'h1')))
     """
     with time_limit(timeout):
-        if not isinstance(table := as_class(H), ConceptClass):
-            raise InputError("a one-inclusion graph needs a table; restrict the class to a few instances")
-        return OneInclusionGraph.of(table)
+        return OneInclusionGraph.of(as_class(H).table_for("a one-inclusion graph"))
 
 
 def draw(

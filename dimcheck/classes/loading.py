@@ -98,11 +98,7 @@ def load(
 
 def table_for(option: str, H: ConceptClass | SymbolicClass) -> ConceptClass:
     """The class, for an option that a formula cannot heed."""
-    from dimcheck.classes.table import ConceptClass
-
-    if not isinstance(H, ConceptClass):
-        raise InputError(f"{option} needs a table, and this class is given by a formula")
-    return H
+    return H.table_for(option)
 
 
 def _is_file(name: str) -> bool:

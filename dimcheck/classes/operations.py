@@ -25,11 +25,8 @@ def _loaded(source: Any) -> Any:
 
 def _finite(source: Any) -> ConceptClass:
     H = _loaded(source)
-    if isinstance(H, ConceptClass):
-        return H
-    if hasattr(H, "restrict"):
-        raise InputError("this needs a finite class; restrict the symbolic class to some instances first")
-    return ConceptClass(H)
+    table: ConceptClass = H.table_for("this operation") if hasattr(H, "table_for") else ConceptClass(H)
+    return table
 
 
 def refuse_size(height: int, width: int) -> None:

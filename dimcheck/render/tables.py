@@ -42,11 +42,11 @@ def bounds_text(result: Result) -> str:
 def cells_of(
     kinds: Iterable[str], summary: Mapping[str, Any], results: Mapping[str, Result], refused: Iterable[str]
 ) -> list[str]:
-    """A class's sizes and depths. A formula has no sizes, and a class that was never built no summary."""
+    """A class's sizes and depths. A formula may lack sizes, and a class that was never built no summary."""
     known = {kind: bounds_text(result) for kind, result in results.items()}
     known |= dict.fromkeys(refused, NOT_APPLICABLE)
     if summary:
-        known |= {size: NOT_APPLICABLE if summary.get("symbolic") else str(summary[size]) for size in SIZES}
+        known |= {size: str(summary.get(size, NOT_APPLICABLE)) for size in SIZES}
     return [known.get(column, NOT_REACHED) for column in (*SIZES, *kinds)]
 
 

@@ -16,6 +16,8 @@ from dimcheck.structures.result import Result
 Summary = Mapping[str, Any]
 """How a class was read."""
 
+_COUNTS = ("concepts", "instances", "labels", "undefined_cells", "repeated_rows")
+_FLAGS = ("symbolic", "binary", "equal_instances_merged")
 _BASES = {
     "witness": "a checked witness",
     "counting": "counting",
@@ -40,20 +42,20 @@ def counted(count: int, noun: str) -> str:
 
 
 def formulas_of(summary: Summary) -> list[tuple[str, Any]]:
-    return [(key, value) for key, value in summary.items() if key not in ("symbolic", "binary")]
+    return [(key, value) for key, value in summary.items() if key not in (*_FLAGS, *_COUNTS)]
 
 
 def class_line(summary: Summary) -> str:
     """How the class was read; every text result opens with it."""
+    sizes = [counted(summary[key], key[:-1].replace("_", " ")) for key in _COUNTS if key in summary]
     if summary.get("symbolic"):
-        parts = (f"{key} {value}" for key, value in formulas_of(summary))
-        return printable(f"class: symbolic; {'; '.join(parts)}")
-    counts = ("concepts", "instances", "labels", "undefined_cells", "repeated_rows")
-    sizes = [counted(summary[key], key[:-1].replace("_", " ")) for key in counts if key in summary]
+        merged = " (instances with the same labels count once)" * ("equal_instances_merged" in summary)
+        parts = ["symbolic", *(f"{key} {value}" for key, value in formulas_of(summary))]
+        return printable(f"class: {'; '.join([', '.join(sizes) + merged] * bool(sizes) + parts)}")
     notes = [
         key if value is True else f"no {key}" if value is False else f"{key} {value}"
         for key, value in summary.items()
-        if key not in counts
+        if key not in _COUNTS
     ]
     return printable(f"class: {', '.join(sizes)}" + (f" ({', '.join(notes)})" if notes else ""))
 
