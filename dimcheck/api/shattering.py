@@ -16,6 +16,7 @@ from dimcheck.solvers.accelerators.shattering import size_with, witness_on
 from dimcheck.structures.answers import Answer
 from dimcheck.structures.claim import check
 from dimcheck.structures.missing import Missing, Need
+from dimcheck.structures.point_names import Tuples
 from dimcheck.structures.witness import Witness
 
 
@@ -40,7 +41,9 @@ class Shattering(Answer):
 
     def __str__(self) -> str:
         verdict = "shattered" if self.shattered else f"not shattered: {self.missing}"
-        return f"{self.kind}: ({', '.join(self.instances)}) is {verdict}"
+        tuples = Tuples.for_names(self.instances)
+        variables = f" as {tuples.heading}" * bool(tuples.variables)
+        return f"{self.kind}: ({', '.join(map(tuples.shown, self.instances))}){variables} is {verdict}"
 
     def to_json(self) -> dict[str, Any]:
         lack = {"missing": self.missing, "missing_pattern": [need._asdict() for need in self.missing_pattern]}
@@ -73,6 +76,8 @@ def shatter(
         size = size_with(kind, len(given))
         source = as_class(H, needs_numbers([kind]))
         if isinstance(source, ConceptClass):
+            tuples = Tuples.for_names(source.instances[:1])  # Such a table was cut from a formula.
+            given = [tuples.name(x) if isinstance(x, str) and x not in source.column_of else x for x in given]
             names = tuple(source.instances[source.instance_index(x)] for x in given)
         else:
             names = tuple(source.instance_space.name(source.instance_space.point(x)) for x in given)

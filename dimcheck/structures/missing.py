@@ -11,6 +11,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InternalFault
 from dimcheck.model.exact import exact_value
 from dimcheck.model.table import Label
+from dimcheck.structures.point_names import Tuples
 
 _MOST_SPELT_OUT = 32
 _WORDS = {"==": "", "!=": "a label other than ", "<=": "at most ", ">=": "at least "}
@@ -48,7 +49,9 @@ class Missing(NamedTuple):
     def __str__(self) -> str:
         if not self.pattern:
             return self.reason
-        needs = list(map(str, self.pattern[:_MOST_SPELT_OUT]))
+        spelt_out = self.pattern[:_MOST_SPELT_OUT]
+        tuples = Tuples.for_names(need.instance for need in spelt_out)
+        needs = [str(need._replace(instance=tuples.shown(need.instance))) for need in spelt_out]
         if more := len(self.pattern) - len(needs):
             needs.append(f"and the {more:,} more that missing_pattern lists")
         example = f"{self.reason}; for example, " if self.reason else ""

@@ -18,13 +18,17 @@ from dimcheck.dimensions.shape import MAX_TREE_FORKS_PER_PATH
 from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import InputError
 from dimcheck.model.exact import Label
+from dimcheck.structures.point_names import GROUP, Tuples, entries
 from dimcheck.workbench.drafts import Draft, kind_of_tree
 
 _QUOTED = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in "\"'`")
-_BARE = r"""(?![\s"'`#])(?:(?!->)[^\s=,→]|\s++(?![=,→#]|->|$))++"""
+_TUPLE = rf"{GROUP}(?=\s*+(?:[=,→#]|->|$))"
+_BARE = _TUPLE + r"""|(?![\s"'`#])(?:(?!->)[^\s=,→]|\s++(?![=,→#]|->|$))++"""
 _TOKEN = re.compile(rf"\s*+(?:(?P<mark>[=,→]|->)|(?P<quoted>{_QUOTED})|(?P<bare>{_BARE})|(?P<end>#.*|$))")
 _INDENT = re.compile(r"(\s*)(?:[-*]\s+(?![=,]))?")
-_HEADER = re.compile(r"(kind|order)\s*:|indifferent\s*(?=$|\s#)", re.IGNORECASE)
+_HEADER = re.compile(
+    r"(kind|order|(?:instances|concepts)(?=[^=]*$))\s*:|indifferent\s*(?=$|\s#)", re.IGNORECASE
+)
 _EDGES = re.compile(r"w=w(,w=w)*(>w?)?")
 _NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,99})(\.[0-9]+)?")
 
@@ -71,6 +75,7 @@ class _Outline:
         self.indifferent = False
         self.order: tuple[str, ...] | None = None
         self.shape: tuple[int, ...] = ()
+        self.tuples = {"instances": Tuples(), "concepts": Tuples()}
         self._above: list[tuple[int, _Vertex, tuple[int, ...]]] = [(-1, self.root, ())]
         """The lines that a new one may stand under: indent, last vertex and block sizes so far."""
 
@@ -78,6 +83,10 @@ class _Outline:
         pattern, words = _tokens(rest, line)
         if name == "indifferent":
             self.indifferent = True
+        elif name in self.tuples:
+            if pattern != "w" or not all(map(str.isidentifier, variables := entries(words[0][0]))):
+                raise _error(line, f"expected the variables of the {name}, as in '{name}: (x, y)'")
+            self.tuples[name] = Tuples(tuple(variables))
         elif (self.kind if name == "kind" else self.order) is not None:
             raise _error(line, f"the {name} is given twice")
         elif not re.fullmatch(r"w(,w)*", pattern):
@@ -126,13 +135,12 @@ class _Outline:
                 if len(vertex.children) == 1:
                     problem = f"the fork at {vertex.instance!r} has only this edge, and needs two"
                     raise _error(vertex.children[0].line, problem)
-                asked.append(vertex.instance)
+                asked.append(self.tuples["instances"].name(vertex.instance))
             level = [child for vertex in level for child in vertex.children]
             labels += [vertex.label for vertex in level]
-        concepts = tuple(vertex.concept for vertex in level)
-        return Draft(
-            self.shape, tuple(asked), tuple(labels), concepts, self.kind, self.indifferent, self.order
-        )
+        concepts = tuple(leaf.concept and self.tuples["concepts"].name(leaf.concept) for leaf in level)
+        order = self.order and tuple(map(self.tuples["instances"].name, self.order))
+        return Draft(self.shape, tuple(asked), tuple(labels), concepts, self.kind, self.indifferent, order)
 
 
 def _follow(fork: _Vertex, instance: str, label: Label, line: int, always_new: bool) -> _Vertex:
