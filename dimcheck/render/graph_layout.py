@@ -16,6 +16,7 @@ from dimcheck.render import scene as styles
 from dimcheck.render.grids import shortened
 from dimcheck.render.scene import Item, Link, Scene
 from dimcheck.structures.one_inclusion import OneInclusionGraph
+from dimcheck.structures.point_names import Tuples
 
 _Floats = NDArray[np.float64]
 _Pairs = NDArray[np.intp]
@@ -34,10 +35,12 @@ _GROWTH, _MOST_GROWTHS = 1.12, 12
 
 def lay_out_graph(graph: OneInclusionGraph) -> Scene:
     """An edge of two concepts is a line with a label. A larger one is a label with a line to each concept."""
-    vertices = {name: _vertex(name, row) for name, row in zip(graph.concepts, _spelt_rows(graph))}
+    concepts, instances = Tuples.for_names(graph.concepts), Tuples.for_names(e.instance for e in graph.edges)
+    vertices = {h: _vertex(concepts.shown(h), row) for h, row in zip(graph.concepts, _spelt_rows(graph))}
     scene, labels = Scene(list(vertices.values())), {}
     for edge in graph.edges:
-        ends, name = [vertices[concept] for concept in edge.concepts], shortened(edge.instance, _LONGEST_NAME)
+        ends = [vertices[concept] for concept in edge.concepts]
+        name = shortened(instances.shown(edge.instance), _LONGEST_NAME)
         if len(ends) == 2:
             scene.links.append(Link(ends[0], ends[1], is_centred=True))
             labels[scene.links[-1]] = Item.around(styles.EDGE_LABEL, name)
@@ -46,7 +49,7 @@ def lay_out_graph(graph: OneInclusionGraph) -> Scene:
             scene.links += [Link(scene.items[-1], end, is_centred=True) for end in ends]
     _pack([_placed(nodes, links, labels) for nodes, links in _components(scene)])
     scene.items += labels.values()
-    return scene.fit()
+    return scene.with_caption(*instances.legend("instance"), *concepts.legend("concept")).fit()
 
 
 def _spelt_rows(graph: OneInclusionGraph) -> list[str]:

@@ -37,7 +37,7 @@ from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.claim import Claim
 from dimcheck.structures.one_inclusion import OneInclusionGraph
 from dimcheck.structures.result import Result
-from dimcheck.structures.witness import Tree, Witness
+from dimcheck.structures.witness import Tree, Witness, with_tuples
 from dimcheck.trichotomy.result import Classification
 from dimcheck.workbench.finding import Finding
 from dimcheck.workbench.sweep_table import Sweep
@@ -74,7 +74,10 @@ def _witness(answer: Any) -> str:
     if not (witness := getattr(answer, "witness", None)) or not witness.depth:
         return ""
     shown = pictured(witness, getattr(answer, "kind", None))
-    return markup(shown) if isinstance(shown, Tree) else html.table(*shown.as_table(), LONGEST_CELL)
+    tupled, legend = with_tuples(shown)
+    if isinstance(tupled, Tree):
+        return markup(shown)
+    return html.paragraphs(*legend) + html.table(*tupled.as_table(), LONGEST_CELL)
 
 
 @_parts.register

@@ -13,7 +13,7 @@ from dimcheck.limits import MAX_PICTURE_LEAVES
 from dimcheck.render import scene as styles
 from dimcheck.render.grids import excerpt
 from dimcheck.render.scene import Item, Link, Scene
-from dimcheck.structures.witness import ShatteredSet, Tree, Witness
+from dimcheck.structures.witness import ShatteredSet, Tree, Witness, with_tuples
 
 DEFAULT_MAX_LEAVES = 32
 _SIBLING_GAP = 6.0
@@ -47,9 +47,12 @@ def pictured(witness: Witness, kind: str | None) -> Witness:
 def lay_out(witness: Witness, max_leaves: int = DEFAULT_MAX_LEAVES) -> Scene:
     if not 2 <= max_leaves <= MAX_PICTURE_LEAVES:
         raise InputError(f"a picture shows from 2 to {MAX_PICTURE_LEAVES} leaves in full, not {max_leaves}")
+    witness, legend = with_tuples(witness)
     if isinstance(witness, Tree):
-        return _TreeLayout(witness, max_leaves).scene.fit()
-    return _table(*excerpt(*witness.as_table(), max_leaves), isinstance(witness, ShatteredSet)).fit()
+        scene = _TreeLayout(witness, max_leaves).scene
+    else:
+        scene = _table(*excerpt(*witness.as_table(), max_leaves), isinstance(witness, ShatteredSet))
+    return scene.with_caption(*legend).fit()
 
 
 @dataclass

@@ -124,6 +124,15 @@ class Scene:
     is_elided: bool = False
     """Whether part of the subject is left out."""
 
+    def with_caption(self, *lines: str) -> Scene:
+        """Adds the lines below all else."""
+        if lines:
+            caption = Item.around(NOTE, *lines)
+            caption.x = (min(item.left for item in self.items) + max(item.right for item in self.items)) / 2
+            caption.y = max(item.bottom for item in self.items) + 6 + caption.height / 2
+            self.items.append(caption)
+        return self
+
     def fit(self) -> Scene:
         """Moves the picture to the top left corner, and sets its size."""
         left, top = min(item.left for item in self.items), min(item.top for item in self.items)

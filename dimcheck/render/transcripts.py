@@ -12,6 +12,7 @@ from dimcheck.render.grids import aligned
 from dimcheck.render.plots import Series, save_plot
 from dimcheck.render.text import counted, printable
 from dimcheck.runtime.files import PathLike
+from dimcheck.structures.point_names import Tuples
 
 _MOST_ROWS = 64
 _WIDEST_NAME = 40
@@ -28,7 +29,7 @@ def _shortened(name: object, full: bool) -> str:
     return text if full or len(text) <= _WIDEST_NAME else f"{text[:half]}...{text[-half:]}"
 
 
-def _row(played: Round, full: bool) -> list[str]:
+def _row(played: Round, tuples: Tuples, full: bool) -> list[str]:
     def label(value: object) -> str:
         return "none" if value is None else _shortened(value, full)
 
@@ -40,7 +41,7 @@ def _row(played: Round, full: bool) -> list[str]:
     ]
     return [
         str(played.number),
-        _shortened(played.instance, full),
+        _shortened(tuples.shown(played.instance), full),
         "  ".join(shown + ["..."] * elided),
         label(played.prediction),
         label(played.label),
@@ -53,7 +54,9 @@ def rounds_text(rounds: Sequence[Round], full: bool = False) -> str:
     shown = rounds
     if not full and len(rounds) > _MOST_ROWS:
         shown = [played for played in rounds if played.mistake or played.note][: _MOST_ROWS // 2]
-    rows = [["round", "instance", "weights", "prediction", "truth", ""], *(_row(r, full) for r in shown)]
+    tuples = Tuples.for_names(played.instance for played in shown)
+    rows = [["round", f"instance {tuples.heading}".strip(), "weights", "prediction", "truth", ""]]
+    rows += [_row(played, tuples, full) for played in shown]
     if not any(played.weights for played in shown):
         rows = [row[:2] + row[3:] for row in rows]
     hidden = [f"... and {counted(len(rounds) - len(shown), 'other round')}"] * (len(shown) < len(rounds))

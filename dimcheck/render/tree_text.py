@@ -9,11 +9,14 @@ from typing import Any
 from dimcheck.model.exact import Label
 from dimcheck.render.grids import aligned, excerpt
 from dimcheck.render.text import class_line, counted, printable, result_lines
+from dimcheck.structures.point_names import GROUP
 from dimcheck.structures.result import Result
-from dimcheck.structures.witness import Tree, Witness
+from dimcheck.structures.witness import Tree, Witness, with_tuples
 
 _MOST_WITNESSES = 6
-_NEEDS_QUOTES = re.compile(r"""^$|^[\s"'`#]|^[-*]\s|\s$|\s#|[=,→]|->|^(kind|order)\s*:""", re.IGNORECASE)
+_NEEDS_QUOTES = re.compile(
+    r"""^$|^[\s"'`#]|^[-*]\s|\s$|\s#|[=,→]|->|^(kind|order)\s*:|^[({][^)}]*$""", re.IGNORECASE
+)
 _LOOKS_LIKE_A_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?")
 
 
@@ -38,12 +41,13 @@ def witness_text(witness: Witness, max_leaves: int = 16) -> str:
 
     Of one with more than `max_leaves` leaves or rows, only the first few are shown.
     """
+    witness, legend = with_tuples(witness)
     if not isinstance(witness, Tree):
         rows, rest = excerpt(*witness.as_table(), max_leaves)
-        return "\n".join([*aligned(rows), *[f"... {rest}"] * bool(rest)])
+        return "\n".join([*legend, *aligned(rows), *[f"... {rest}"] * bool(rest)])
     total = len(witness.concepts)
     shown = total if total <= max_leaves else max(1, max_leaves // 4)
-    lines = list(_tree_lines(witness, shown))
+    lines = [*legend, *_tree_lines(witness, shown)]
     if shown < total:
         lines.append(f"... and {counted(total - shown, 'more concept')}")
     return "\n".join(lines)
@@ -52,7 +56,7 @@ def witness_text(witness: Witness, max_leaves: int = 16) -> str:
 def _word(value: Label, force_quotes: bool = False) -> str:
     """The text as typed, within quotes if the outline would misread it."""
     text = printable(value)
-    if not force_quotes and not _NEEDS_QUOTES.search(text):
+    if not force_quotes and (not _NEEDS_QUOTES.search(text) or re.fullmatch(GROUP, text)):
         return text
     quote = min("\"'`", key=text.count)
     return quote + text.replace(quote, quote * 2) + quote

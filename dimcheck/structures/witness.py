@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from types import NoneType
 from typing import Any
 
@@ -12,6 +12,7 @@ from dimcheck.model.table import Label
 from dimcheck.runtime.display import Drawn
 from dimcheck.structures.cube_tree import CubeTree
 from dimcheck.structures.decoder import Decoder
+from dimcheck.structures.point_names import Tuples
 
 Row = tuple[Label, ...]
 Grid = tuple[list[str], list[list[Label | None]]]
@@ -104,6 +105,18 @@ class ConceptSets(_Witness):
 
 
 Witness = Tree | ShatteredSet | ConceptSets | Decoder | CubeTree
+
+
+def with_tuples(witness: Witness) -> tuple[Witness, list[str]]:
+    """The witness for a reader, with (1, 2) in place of "x=1, y=2"; and the lines that name the variables."""
+    sets = getattr(witness, "sets", ())
+    lists = {key: names for key in ("instances", "order") if (names := getattr(witness, key, None))}
+    instances = Tuples.for_names(x for names in (*lists.values(), *sets) for x in names)
+    concepts = Tuples.for_names(witness.concepts)
+    shown: dict[str, Any] = {key: tuple(map(instances.shown, names)) for key, names in lists.items()}
+    shown |= {"sets": tuple(tuple(map(instances.shown, own)) for own in sets)} if sets else {}
+    legend = instances.legend("instance") + concepts.legend("concept")
+    return replace(witness, concepts=tuple(map(concepts.shown, witness.concepts)), **shown), legend
 
 
 def _listed(document: Any, key: str, count: int | None, *allowed: type) -> tuple[Any, ...]:
