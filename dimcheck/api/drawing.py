@@ -18,6 +18,7 @@ from dimcheck.render.graph_layout import lay_out_graph
 from dimcheck.render.placement import DEFAULT_MAX_LEAVES, lay_out, pictured
 from dimcheck.render.plots import check_matplotlib
 from dimcheck.render.scene import Scene
+from dimcheck.render.text import Summary
 from dimcheck.runtime.deadline import DEFAULT_TIMEOUT, time_limit
 from dimcheck.runtime.files import PathLike, write_atomically
 from dimcheck.runtime.outputs import Output, marked
@@ -58,21 +59,29 @@ def draw(
     kind: str | None = None,
     H: Source | None = None,
     max_leaves: int = DEFAULT_MAX_LEAVES,
+    points: bool | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
 ) -> Witness | OneInclusionGraph:
     """Writes a witness or a graph to a .svg, .pdf, .png, .dot or .tex file, and returns what it drew.
 
     `subject` is a witness, a result, a certificate, or the path of a certificate or of a hand-written tree.
     Of several witnesses, the last is drawn, or that of `kind`. With the class `H`, a hand-written tree is
-    checked and gets its leaf concepts. A witness with more than `max_leaves` leaves or rows is elided.
+    checked and gets its leaf concepts. More than `max_leaves` leaves, rows or panels are elided.
+    A set of points on the line or in the plane gets a panel for each labelling. With `points=False` it is a
+    table, and with `points=True` the tree of `lcl` is drawn as such a set too.
     A `ConceptClass` is drawn as its one-inclusion graph.
     """
     with time_limit(timeout):
-        return drawn_scene(subject, output, kind, H, max_leaves)[0]
+        return drawn_scene(subject, output, kind, H, max_leaves, points)[0]
 
 
 def drawn_scene(
-    subject: Drawable | ConceptClass, output: PathLike, kind: str | None, H: Source | None, max_leaves: int
+    subject: Drawable | ConceptClass,
+    output: PathLike,
+    kind: str | None,
+    H: Source | None,
+    max_leaves: int,
+    points: bool | None = None,
 ) -> tuple[Witness | OneInclusionGraph, Scene]:
     suffix = Path(output).suffix.lower()
     if suffix not in _FORMATS:
@@ -83,32 +92,36 @@ def drawn_scene(
         check_matplotlib()
     shown: Witness | OneInclusionGraph
     if isinstance(subject, ConceptClass | OneInclusionGraph):
-        if kind is not None or H is not None:
-            raise InputError("a one-inclusion graph takes no kind, and no second class")
+        if kind is not None or H is not None or points:
+            raise InputError("a one-inclusion graph takes no kind, no --points, and no second class")
         shown = OneInclusionGraph.of(subject) if isinstance(subject, ConceptClass) else subject
         scene = lay_out_graph(shown)
     else:
-        name, shown = _chosen(_witnesses(subject, H), kind)
-        scene = lay_out(pictured(shown, name), max_leaves)
+        witnesses, about = _witnesses(subject, H)
+        name, shown = _chosen(witnesses, kind)
+        scene = lay_out(pictured(shown, name, bool(points)), max_leaves, about, points)
     write_atomically(output, write(scene))
     return shown, scene
 
 
-def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Witness | None]]:
-    """The subject's witnesses with their kinds, the most important last."""
+def _witnesses(
+    subject: Drawable, H: Source | None
+) -> tuple[list[tuple[str | None, Witness | None]], Summary]:
+    """The subject's witnesses with their kinds, the most important last; and its class's summary, if any."""
     if isinstance(subject, Witness):
-        return [(None, subject)]
+        return [(None, subject)], {} if H is None else as_class(H).summary()
     if isinstance(subject, Shattering) and not subject.shattered:
         raise InputError("there is no witness to draw: the instances are not shattered")
     if isinstance(subject, Result | Shattering):
-        return [(subject.kind, subject.witness)]
+        return [(subject.kind, subject.witness)], subject.about
     if isinstance(subject, ByKind):
-        return [(name, result.witness) for name, result in subject.items()]
+        about = next((result.about for result in subject.values()), {})
+        return [(name, result.witness) for name, result in subject.items()], about
     if isinstance(subject, Certificate):
         return [
             (name, Result.from_claims(name, subject.claims).witness)
             for name in (*subject.kinds, subject.claims[-1].kind)
-        ]
+        ], subject.reading
     if not isinstance(subject, Mapping | str | os.PathLike):
         raise InputError(
             f"cannot draw a {type(subject).__name__}; give a witness, a result or a ConceptClass"
@@ -117,13 +130,14 @@ def _witnesses(subject: Drawable, H: Source | None) -> list[tuple[str | None, Wi
         parsed = read_document(subject)
         is_certificate = isinstance(parsed, Mapping) and "class_hash" in parsed
         if H is None and not is_certificate:
-            return list(sketches(parsed))
+            return list(sketches(parsed)), {}
     except InputError as error:
         hint = "" if isinstance(subject, Mapping) else "; if this is a class, --one-inclusion draws its graph"
         raise InputError(f"{error}{hint}") from None
     if H is None or is_certificate:
         return _witnesses(Certificate.from_json(parsed), None)
-    return [(claim.kind, claim.witness) for claim in claims_of(as_class(H), parsed)]
+    source = as_class(H)
+    return [(claim.kind, claim.witness) for claim in claims_of(source, parsed)], source.summary()
 
 
 def _chosen(

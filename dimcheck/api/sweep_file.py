@@ -18,7 +18,6 @@ from dimcheck.api.depths import depths
 from dimcheck.api.sweep_members import Members
 from dimcheck.classes.catalogue import parse_entry
 from dimcheck.classes.family import Value
-from dimcheck.classes.loading import table_for
 from dimcheck.dimensions import OWN
 from dimcheck.errors import InputError, Undecided
 from dimcheck.render.sweeps import sweep_csv
@@ -157,7 +156,7 @@ class SweepFile:
                 if row.value in values:
                     try:
                         H = self._maker_at(str(row.value))[1]()
-                        H = table_for("--dual", H).dual() if held.dual else H
+                        H = H.table_for("--dual").dual() if held.dual else H
                         rows.append(SweepRow(row.value, H.summary(), depths(H, row.results, timeout=None)))
                     except InputError:
                         raise self._output.refusal(f"is not a sweep of {held.title}") from None

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from dimcheck.api.depths import depths_and_fault
 from dimcheck.api.selection import applicable
 from dimcheck.api.sweep_members import NoClass
-from dimcheck.classes.loading import table_for
 from dimcheck.errors import EngineDied, InputError, InternalFault, Undecided
 from dimcheck.model.dimension import Dimension
 from dimcheck.runtime.deadline import POLL_SECONDS, time_limit, time_share
@@ -58,7 +57,7 @@ def work_on(question: Question, task: Task) -> Outcome:
         with suppress(Undecided), time_limit(seconds):
             try:
                 with time_share(task.share):
-                    H = table_for("--dual", task.make()).dual() if question.dual else task.make()
+                    H = task.make().table_for("--dual").dual() if question.dual else task.make()
             except NoClass:
                 raise
             except InputError as error:

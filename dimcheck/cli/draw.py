@@ -8,7 +8,7 @@ import click
 
 from dimcheck.cli.options import json_option, timeout_option
 from dimcheck.cli.reading import reader_options
-from dimcheck.cli.session import session
+from dimcheck.cli.session import note, session
 
 
 @click.command("draw")
@@ -18,6 +18,7 @@ from dimcheck.cli.session import session
 @click.option("--kind", metavar="KIND", help="Which witness, if there are several.")
 @click.option("--class", "source", metavar="CLASS", help="Check a hand-written tree, and fill in its leaves.")
 @click.option("--max-leaves", type=int, default=32, metavar="N", help="Cut larger witnesses (default 32).")
+@click.option("--points/--no-points", default=None, help="Draw a set as points, or as a table.")
 @reader_options
 @timeout_option
 @json_option
@@ -28,6 +29,7 @@ def command(
     kind: str | None,
     source: str | None,
     max_leaves: int,
+    points: bool | None,
     timeout: float,
     as_json: bool,
     **reading: Any,
@@ -38,6 +40,7 @@ def command(
     """
     with session(timeout, as_json) as run:
         from dimcheck.api.drawing import drawn_scene, one_inclusion_graph
+        from dimcheck.limits import MAX_PICTURE_LEAVES
         from dimcheck.render.text import counted, printable
         from dimcheck.runtime.files import check_writable
         from dimcheck.structures.one_inclusion import OneInclusionGraph
@@ -48,7 +51,7 @@ def command(
         subject = (
             one_inclusion_graph(run.load(evidence, **reading), timeout=None) if one_inclusion else evidence
         )
-        shown, scene = drawn_scene(subject, output, kind, H, max_leaves)
+        shown, scene = drawn_scene(subject, output, kind, H, max_leaves, points)
         facts: dict[str, Any]
         if isinstance(shown, OneInclusionGraph):
             facts = {"concepts": len(shown.concepts), "edges": len(shown.edges)}
@@ -59,4 +62,6 @@ def command(
             noun = "concept" if count == len(shown.concepts) else "row"
             size = f"depth {shown.depth}, {counted(count, noun)}{', elided' * scene.is_elided}"
         run.emit(lambda: {"output": output, **facts}, lambda: printable(f"wrote {output} ({size})"))
+        if scene.is_elided and not as_json and max_leaves < len(shown.concepts) <= MAX_PICTURE_LEAVES:
+            note(f"--max-leaves {len(shown.concepts)} draws them all")
         return 0

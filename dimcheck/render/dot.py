@@ -1,4 +1,7 @@
-"""A scene as a Graphviz graph. Its nodes are pinned, so plain `dot` draws the shared layout."""
+"""A scene as a Graphviz graph. Its nodes are pinned, so plain `dot` draws the shared layout.
+
+Graphviz has no free shapes, so regions are left out.
+"""
 
 from __future__ import annotations
 
@@ -35,7 +38,7 @@ def _attributes(item: Item, height: float) -> str:
         "pos": f"{item.x:.1f},{height - item.y:.1f}!",
         "width": f"{item.width / POINTS_PER_INCH:.3f}",
         "height": f"{item.height / POINTS_PER_INCH:.3f}",
-        "shape": "triangle" if style.form == "triangle" else None,
+        "shape": None if style.form in ("square", "rounded") else style.form,
         "style": ",".join(["filled"] * bool(fill) + ["rounded"] * (style.form == "rounded")) or None,
         "color": f"#{style.outline}" if style.outline else "transparent",
         "fillcolor": fill and f"#{fill}",

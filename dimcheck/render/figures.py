@@ -6,7 +6,7 @@ from io import BytesIO
 from typing import Any
 
 from dimcheck.clock import check_time
-from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, POINTS_PER_INCH, Item, Scene
+from dimcheck.render.scene import CORNER_RADIUS, INK, LINE_WIDTH, POINTS_PER_INCH, Item, Scene, Style
 
 _SOFTWARE = "dimcheck draw"
 PNG_MARK = rb"\x89PNG.*tEXtSoftware\0" + _SOFTWARE.encode()
@@ -38,7 +38,8 @@ def _saved(scene: Scene, form: str, metadata: dict[str, Any]) -> bytes:
 def _figure(scene: Scene) -> Any:
     from matplotlib.figure import Figure
     from matplotlib.lines import Line2D
-    from matplotlib.patches import FancyBboxPatch, Polygon
+    from matplotlib.patches import Circle, FancyBboxPatch, PathPatch, Polygon
+    from matplotlib.path import Path
     from matplotlib.text import Text
     from matplotlib.transforms import Affine2D
 
@@ -46,6 +47,14 @@ def _figure(scene: Scene) -> Any:
     figure = Figure(inches, dpi=min(_DOTS_PER_INCH, _MOST_DOTS_ACROSS / max(inches)))
     from_points = Affine2D().scale(1 / scene.width, -1 / scene.height).translate(0, 1) + figure.transFigure
     common: dict[str, Any] = {"transform": from_points, "zorder": 1}
+
+    def paint(style: Style) -> dict[str, Any]:
+        fill, outline = (f"#{colour}" if colour else "none" for colour in (style.fill, style.outline))
+        return {"facecolor": fill, "edgecolor": outline, "linewidth": LINE_WIDTH, **common}
+
+    for style, loops in scene.regions:
+        path = Path.make_compound_path(*(Path([*loop, loop[0]], closed=True) for loop in loops))
+        figure.add_artist(PathPatch(path, joinstyle="round", **paint(style)))
     for part in scene.in_painting_order():
         check_time()
         if not isinstance(part, Item):
@@ -53,19 +62,22 @@ def _figure(scene: Scene) -> Any:
             figure.add_artist(Line2D(xs, ys, lw=LINE_WIDTH, color=f"#{INK}", **common))
             continue
         style = part.style
-        outline = f"#{style.outline}" if style.outline else "none"
-        paint = {"facecolor": f"#{style.fill}", "edgecolor": outline, "linewidth": LINE_WIDTH, **common}
-        if style.form == "triangle":
-            figure.add_artist(Polygon(part.triangle, **paint))
-        elif style.fill:
+        if style.form == "circle":
+            figure.add_artist(Circle((part.x, part.y), part.width / 2, **paint(style)))
+        elif part.polygon:
+            figure.add_artist(Polygon(part.polygon, **paint(style)))
+        elif style.is_painted:
             form = f"round,pad=0,rounding_size={CORNER_RADIUS}" if style.form == "rounded" else "square,pad=0"
-            figure.add_artist(FancyBboxPatch((part.left, part.top), part.width, part.height, form, **paint))
+            figure.add_artist(
+                FancyBboxPatch((part.left, part.top), part.width, part.height, form, **paint(style))
+            )
         for y, line in part.baselines():
             font: dict[str, Any] = {
                 "color": f"#{style.ink}",
                 "size": style.font_size,
+                "horizontalalignment": "left" if style.flush_left else "center",
                 "usetex": False,
                 "parse_math": False,
             }
-            figure.add_artist(Text(part.x, y, line, horizontalalignment="center", **font, **common))
+            figure.add_artist(Text(part.text_x, y, line, **font, **common))
     return figure

@@ -17,7 +17,7 @@ from dimcheck.render.classification import classification_text
 from dimcheck.render.graph_layout import lay_out_graph
 from dimcheck.render.grids import LONGEST_CELL, left_out, shortened
 from dimcheck.render.left_out import left_out_lines
-from dimcheck.render.placement import lay_out, pictured
+from dimcheck.render.placement import is_on_points, lay_out, pictured
 from dimcheck.render.regret_text import regret_text
 from dimcheck.render.svg import to_svg
 from dimcheck.render.sweeps import depth_table, sweep_meanings, sweep_notes
@@ -31,6 +31,7 @@ from dimcheck.render.text import (
     result_line,
 )
 from dimcheck.render.transcripts import match_text, play_text
+from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.display import ShownDict, attributes
 from dimcheck.structures.by_kind import ByKind
 from dimcheck.structures.certificate import Certificate
@@ -44,6 +45,7 @@ from dimcheck.workbench.sweep_table import Sweep
 
 _MOST_CONCEPTS = 32
 _MOST_INSTANCES = 24
+_PICTURE_SECONDS = 6
 
 
 def markup(shown: Any) -> str:
@@ -74,6 +76,9 @@ def _witness(answer: Any) -> str:
     if not (witness := getattr(answer, "witness", None)) or not witness.depth:
         return ""
     shown = pictured(witness, getattr(answer, "kind", None))
+    if is_on_points(shown, about := getattr(answer, "about", {})):
+        with time_limit(_PICTURE_SECONDS):
+            return to_svg(lay_out(shown, about=about))
     tupled, legend = with_tuples(shown)
     if isinstance(tupled, Tree):
         return markup(shown)

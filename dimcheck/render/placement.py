@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import accumulate, zip_longest
+from typing import Any, cast
 
 from dimcheck.dimensions import kind_named
 from dimcheck.dimensions.shape import fork_positions, leaves_below
@@ -13,6 +15,7 @@ from dimcheck.limits import MAX_PICTURE_LEAVES
 from dimcheck.render import scene as styles
 from dimcheck.render.grids import excerpt
 from dimcheck.render.scene import Item, Link, Scene
+from dimcheck.structures.point_names import assignment
 from dimcheck.structures.witness import ShatteredSet, Tree, Witness, with_tuples
 
 DEFAULT_MAX_LEAVES = 32
@@ -28,11 +31,10 @@ Contour = list[tuple[float, float]]
 """For each level from a vertex down, how far its subtree reaches to the left and to the right of it."""
 
 
-def pictured(witness: Witness, kind: str | None) -> Witness:
+def pictured(witness: Witness, kind: str | None, is_set: bool = False) -> Witness:
     """What to show of a witness: a tree that only stands for a shattered set becomes that set's table."""
-    is_set = False
     with suppress(InputError):  # A plug-in's kind need not be loaded, and a rate is no dimension.
-        is_set = kind is not None and getattr(kind_named(kind), "tree_is_a_set", False)
+        is_set |= kind is not None and getattr(kind_named(kind), "tree_is_a_set", False)
     # A hand-written tree may name no concepts.
     if not (is_set and isinstance(witness, Tree) and len(witness.shape) == 1 and all(witness.concepts)):
         return witness
@@ -44,15 +46,37 @@ def pictured(witness: Witness, kind: str | None) -> Witness:
     return ShatteredSet(witness.instances, witness.concepts, tuple(rows))
 
 
-def lay_out(witness: Witness, max_leaves: int = DEFAULT_MAX_LEAVES) -> Scene:
+def lay_out(
+    witness: Witness,
+    max_leaves: int = DEFAULT_MAX_LEAVES,
+    about: Mapping[str, Any] | None = None,
+    points: bool | None = None,
+) -> Scene:
+    """`about` is the class's summary. Unless `points` says otherwise, what can be drawn as points is."""
     if not 2 <= max_leaves <= MAX_PICTURE_LEAVES:
         raise InputError(f"a picture shows from 2 to {MAX_PICTURE_LEAVES} leaves in full, not {max_leaves}")
+    if points is not False and is_on_points(witness, about or {}):
+        from dimcheck.render.panels import lay_out_panels
+
+        return lay_out_panels(cast(ShatteredSet, witness), about or {}, max_leaves)
+    if points:
+        raise InputError(
+            "--points needs a set of up to 26 instances, each with one or two numeric coordinates"
+        )
     witness, legend = with_tuples(witness)
     if isinstance(witness, Tree):
         scene = _TreeLayout(witness, max_leaves).scene
     else:
         scene = _table(*excerpt(*witness.as_table(), max_leaves), isinstance(witness, ShatteredSet))
     return scene.with_caption(*legend).fit()
+
+
+def is_on_points(witness: Witness, about: Mapping[str, Any]) -> bool:
+    if not isinstance(witness, ShatteredSet) or not all(map(assignment, witness.instances)):
+        return False
+    from dimcheck.render.panels import coordinates  # Slow to import, and a table's witness needs none.
+
+    return bool(coordinates(witness, about))
 
 
 @dataclass

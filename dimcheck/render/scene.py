@@ -1,4 +1,4 @@
-"""A picture as boxes of text and straight links, in points, with y growing downwards."""
+"""A picture as boxes of text, straight links and shaded regions, in points, with y growing downwards."""
 
 from __future__ import annotations
 
@@ -26,10 +26,15 @@ class Style:
     ink: str = INK
     fill: str | None = None
     outline: str | None = None
-    form: Literal["square", "rounded", "triangle"] = "square"
+    form: Literal["square", "rounded", "triangle", "diamond", "circle"] = "square"
     padding: tuple[float, float] = (4, 2)
     behind: bool = False
     """Whether links pass over it."""
+    flush_left: bool = False
+
+    @property
+    def is_painted(self) -> bool:
+        return bool(self.fill or self.outline)
 
 
 FORK = Style("fork", fill="FFFFFF", outline=INK, form="rounded", padding=(5, 2.5))
@@ -48,7 +53,7 @@ RULE = Style("rule", fill=INK)
 
 @dataclass(eq=False)
 class Item:
-    """A shape centred on (x, y), with centred lines of text."""
+    """A shape centred on (x, y), with lines of text."""
 
     style: Style
     lines: tuple[str, ...]
@@ -81,8 +86,16 @@ class Item:
         return self.y + self.height / 2
 
     @property
-    def triangle(self) -> list[tuple[float, float]]:
-        return [(self.x, self.top), (self.right, self.bottom), (self.left, self.bottom)]
+    def polygon(self) -> list[tuple[float, float]]:
+        """The corners of a triangle or a diamond. Other forms have none."""
+        if self.style.form == "diamond":
+            return [(self.x, self.top), (self.right, self.y), (self.x, self.bottom), (self.left, self.y)]
+        triangle = [(self.x, self.top), (self.right, self.bottom), (self.left, self.bottom)]
+        return triangle if self.style.form == "triangle" else []
+
+    @property
+    def text_x(self) -> float:
+        return self.left if self.style.flush_left else self.x
 
     def baselines(self) -> Iterator[tuple[float, str]]:
         size = self.style.font_size
@@ -115,6 +128,13 @@ class Link(NamedTuple):
         return ((a.x, a.y), (b.x, b.y)) if self.is_centred else ((a.x, a.bottom), (b.x, b.top))
 
 
+class Region(NamedTuple):
+    """An area under all else, within closed loops. That of a hole runs the other way round."""
+
+    style: Style
+    loops: list[list[tuple[float, float]]]
+
+
 @dataclass
 class Scene:
     items: list[Item] = field(default_factory=list)
@@ -123,6 +143,7 @@ class Scene:
     height: float = 0
     is_elided: bool = False
     """Whether part of the subject is left out."""
+    regions: list[Region] = field(default_factory=list)
 
     def with_caption(self, *lines: str) -> Scene:
         """Adds the lines below all else."""
@@ -139,6 +160,8 @@ class Scene:
         for item in self.items:
             item.x += _MARGIN - left
             item.y += _MARGIN - top
+        for loop in (loop for region in self.regions for loop in region.loops):
+            loop[:] = [(x + _MARGIN - left, y + _MARGIN - top) for x, y in loop]
         self.width = max(item.right for item in self.items) + _MARGIN
         self.height = max(item.bottom for item in self.items) + _MARGIN
         return self
