@@ -16,8 +16,8 @@ from dimcheck.solvers.accelerators.shattering import size_with, witness_on
 from dimcheck.structures.answers import Answer
 from dimcheck.structures.claim import check
 from dimcheck.structures.missing import Missing, Need
-from dimcheck.structures.point_names import Tuples
 from dimcheck.structures.witness import Witness
+from dimcheck.tables.point_names import Tuples
 
 
 @dataclass(frozen=True)
@@ -76,8 +76,6 @@ def shatter(
         size = size_with(kind, len(given))
         source = as_class(H, needs_numbers([kind]))
         if isinstance(source, ConceptClass):
-            tuples = Tuples.for_names(source.instances[:1])  # Such a table was cut from a formula.
-            given = [tuples.name(x) if isinstance(x, str) and x not in source.column_of else x for x in given]
             names = tuple(source.instances[source.instance_index(x)] for x in given)
         else:
             names = tuple(source.instance_space.name(source.instance_space.point(x)) for x in given)

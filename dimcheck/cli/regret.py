@@ -16,6 +16,10 @@ _SIGNS = {"+": 1, "+1": 1, "1": 1, "-": -1, "-1": -1}
 def _listed(text: str) -> list[str]:
     import csv
 
+    from dimcheck.tables.point_names import entries
+
+    if text.startswith("(") and (tuples := entries(f"({text})")) != [f"({text})"]:
+        return tuples
     return [cell.strip() for row in csv.reader(text.splitlines(), skipinitialspace=True) for cell in row]
 
 

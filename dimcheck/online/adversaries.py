@@ -18,6 +18,7 @@ from dimcheck.online.plans import Plan
 from dimcheck.online.processes import Independent, Process
 from dimcheck.online.protocol import Bound
 from dimcheck.tables.cells import UNDEFINED
+from dimcheck.tables.point_names import as_tuple
 
 ADVERSARIES = ("forcing", "walk", "coin", "alternating", "random")
 Chances = Mapping[Label | None, float]
@@ -86,7 +87,9 @@ class RepeatingAdversary:
         self, instance: str, labels: tuple[Label, Label], rounds: int, coin: bool, seed: int
     ) -> None:
         self.sequence, self._labels, self._coin, self._seed = (instance,) * rounds, labels, coin, seed
-        self.description = f"{'coin' if coin else 'alternating'}, {labels[0]} or {labels[1]} at {instance}"
+        self.description = (
+            f"{'coin' if coin else 'alternating'}, {labels[0]} or {labels[1]} at {as_tuple(instance)}"
+        )
 
     def reveal(self, position: int, chances: Chances) -> Label:
         if not position:
@@ -153,4 +156,5 @@ def random_script(
             code = (code + rng.randrange(1, len(labels))) % len(labels)
         examples.append((instance, labels[code]))
     noisy = f", with noise {noise:g}" if noise else ""
-    return ScriptedAdversary(examples, f"random instances, labelled by {H.concepts[row]}{noisy}"), process
+    description = f"random instances, labelled by {as_tuple(H.concepts[row])}{noisy}"
+    return ScriptedAdversary(examples, description), process

@@ -9,6 +9,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InputError
 from dimcheck.formats.cell_text import cell_label, label_text
 from dimcheck.model.exact import Label
+from dimcheck.tables.point_names import as_tuple
 
 _MOST_SHOWN = 32
 
@@ -29,13 +30,19 @@ class HumanLearner:
 
     def start(self, H: ConceptClass, sequence: Sequence[str]) -> None:
         self._H, self._rounds, self._done = H, len(sequence), 0
-        _say(f"The instances will be: {_listed(sequence)}")
+        _say(f"The instances will be: {_listed(list(map(as_tuple, sequence)))}")
 
     def predict(self, instance: str) -> Label:
         labels = self._H.labels[self._H.column_of[instance]]
         choices = _listed([label_text(label) for label in labels])
+        # After a tuple, a list of labels in brackets would look like another.
+        asked = (
+            f"{instance} ({choices})"
+            if (point := as_tuple(instance)) == instance
+            else f"{point}, among {choices}"
+        )
         while True:
-            _say(f"Round {self._done + 1} of {self._rounds}. The label of {instance} ({choices})? ", end="")
+            _say(f"Round {self._done + 1} of {self._rounds}. The label of {asked}? ", end="")
             line = sys.stdin.readline() if sys.stdin else ""
             if not line:
                 _say("")

@@ -25,6 +25,7 @@ from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
 from dimcheck.tables.cells import UNDEFINED
 from dimcheck.tables.labels import as_label
+from dimcheck.tables.point_names import as_tuple
 
 _SLACK = 1e-6
 _CHUNK_CELLS = 1 << 22
@@ -131,7 +132,7 @@ def _played(run: _Run, stages: Sequence[Stage]) -> Match:
         lower = run.adversary.guarantee(run.deterministic)
     except NoConceptLeft:
         which = "no concept that is defined on the sequence" if stage.H.undefined_cells else "no concept"
-        seen = "".join(f" ({r.instance} = {r.label!r})" for r in run.rounds[run.number - 1 :])
+        seen = "".join(f" ({as_tuple(r.instance)} = {r.label!r})" for r in run.rounds[run.number - 1 :])
         reason = (
             f"{name} stopped at round {run.number}{seen}: {which} agrees with the labels up to it; "
             "squint learns from any labels"

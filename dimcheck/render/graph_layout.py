@@ -16,7 +16,7 @@ from dimcheck.render import scene as styles
 from dimcheck.render.grids import shortened
 from dimcheck.render.scene import Item, Link, Scene
 from dimcheck.structures.one_inclusion import OneInclusionGraph
-from dimcheck.structures.point_names import Tuples
+from dimcheck.tables.point_names import Tuples
 
 _Floats = NDArray[np.float64]
 _Pairs = NDArray[np.intp]

@@ -22,8 +22,8 @@ from dimcheck.render.marks import Marks
 from dimcheck.render.regions import Regions, Shader, rational
 from dimcheck.render.scene import RULE, Item, Region, Scene
 from dimcheck.runtime.deadline import time_share
-from dimcheck.structures.point_names import Tuples, assignment, entries
 from dimcheck.structures.witness import ShatteredSet, Witness
+from dimcheck.tables.point_names import Tuples, assignment, entries
 
 MOST_POINTS = len(ascii_uppercase)
 _MARGIN = 11

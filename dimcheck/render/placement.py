@@ -15,8 +15,8 @@ from dimcheck.limits import MAX_PICTURE_LEAVES
 from dimcheck.render import scene as styles
 from dimcheck.render.grids import excerpt
 from dimcheck.render.scene import Item, Link, Scene
-from dimcheck.structures.point_names import assignment
 from dimcheck.structures.witness import ShatteredSet, Tree, Witness, with_tuples
+from dimcheck.tables.point_names import assignment
 
 DEFAULT_MAX_LEAVES = 32
 _SIBLING_GAP = 6.0

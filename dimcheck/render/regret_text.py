@@ -10,6 +10,7 @@ from itertools import groupby
 from dimcheck.online.regret.result import Interval, Regret
 from dimcheck.render.grids import aligned
 from dimcheck.render.text import counted, printable
+from dimcheck.tables.point_names import as_tuple
 
 _TITLES = {
     "sequential_rademacher": "sequential Rademacher complexity",
@@ -43,16 +44,12 @@ def regret_text(result: Regret) -> str:
         lines.append(f"({result.obstacle})")
     if result.sequence:
         runs = [(instance, len(list(run))) for instance, run in groupby(result.sequence)]
-        spelled = [instance + f" ({count} times)" * (count > 1) for instance, count in runs]
+        spelled = [as_tuple(instance) + f" ({count} times)" * (count > 1) for instance, count in runs]
         lines += ["", printable(f"sequence: {', '.join(spelled)}")]
     if result.loss_tree:
-        labelled = [f"{instance}:{label:+}" for instance, label in result.loss_tree]
+        labelled = [f"{as_tuple(instance)}:{label:+}" for instance, label in result.loss_tree]
         lines += ["", *_levels("the loss class's tree", labelled, result.rounds)]
     if result.tree:
-        lines += [
-            "",
-            *_levels(
-                "relabelled, the class's tree" if result.loss_tree else "tree", result.tree, result.rounds
-            ),
-        ]
+        title = "relabelled, the class's tree" if result.loss_tree else "tree"
+        lines += ["", *_levels(title, list(map(as_tuple, result.tree[: 1 << _LEVELS_SHOWN])), result.rounds)]
     return "\n".join(lines)

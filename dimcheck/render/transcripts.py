@@ -12,7 +12,7 @@ from dimcheck.render.grids import aligned
 from dimcheck.render.plots import Series, save_plot
 from dimcheck.render.text import counted, printable
 from dimcheck.runtime.files import PathLike
-from dimcheck.structures.point_names import Tuples
+from dimcheck.tables.point_names import Tuples
 
 _MOST_ROWS = 64
 _WIDEST_NAME = 40

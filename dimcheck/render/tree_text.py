@@ -9,9 +9,9 @@ from typing import Any
 from dimcheck.model.exact import Label
 from dimcheck.render.grids import aligned, excerpt
 from dimcheck.render.text import class_line, counted, printable, result_lines
-from dimcheck.structures.point_names import GROUP
 from dimcheck.structures.result import Result
 from dimcheck.structures.witness import Tree, Witness, with_tuples
+from dimcheck.tables.point_names import GROUP
 
 _MOST_WITNESSES = 6
 _NEEDS_QUOTES = re.compile(

@@ -11,7 +11,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.errors import InternalFault
 from dimcheck.model.exact import exact_value
 from dimcheck.model.table import Label
-from dimcheck.structures.point_names import Tuples
+from dimcheck.tables.point_names import as_tuple
 
 _MOST_SPELT_OUT = 32
 _WORDS = {"==": "", "!=": "a label other than ", "<=": "at most ", ">=": "at least "}
@@ -35,7 +35,7 @@ class Need(NamedTuple):
 
     def __str__(self) -> str:
         wanted = "a label" if self.label is None else f"{_WORDS[self.relation]}{self.label}"
-        return f"{wanted} at {self.instance}"
+        return f"{wanted} at {as_tuple(self.instance)}"
 
 
 class Missing(NamedTuple):
@@ -49,13 +49,11 @@ class Missing(NamedTuple):
     def __str__(self) -> str:
         if not self.pattern:
             return self.reason
-        spelt_out = self.pattern[:_MOST_SPELT_OUT]
-        tuples = Tuples.for_names(need.instance for need in spelt_out)
-        needs = [str(need._replace(instance=tuples.shown(need.instance))) for need in spelt_out]
+        needs = list(map(str, self.pattern[:_MOST_SPELT_OUT]))
         if more := len(self.pattern) - len(needs):
             needs.append(f"and the {more:,} more that missing_pattern lists")
         example = f"{self.reason}; for example, " if self.reason else ""
-        start = f"starting from {self.start}, " if self.start else ""
+        start = f"starting from {as_tuple(self.start)}, " if self.start else ""
         return f"{example}{start}no concept has {', '.join(needs)}"
 
 

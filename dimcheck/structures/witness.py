@@ -12,7 +12,7 @@ from dimcheck.model.table import Label
 from dimcheck.runtime.display import Drawn
 from dimcheck.structures.cube_tree import CubeTree
 from dimcheck.structures.decoder import Decoder
-from dimcheck.structures.point_names import Tuples
+from dimcheck.tables.point_names import Tuples
 
 Row = tuple[Label, ...]
 Grid = tuple[list[str], list[list[Label | None]]]

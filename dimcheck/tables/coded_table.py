@@ -16,6 +16,7 @@ from dimcheck.limits import MAX_BUNDLED_CELLS
 from dimcheck.model.table import Label, Table
 from dimcheck.tables.cells import UNDEFINED, Cells, DenseCells, Ints, SparseCells, distinct_rows, refuse_width
 from dimcheck.tables.labels import code_type
+from dimcheck.tables.point_names import name_among
 
 
 class Parts(NamedTuple):
@@ -166,8 +167,8 @@ def checked_names(given: Iterable[Any] | None, count: int, role: str, prefix: st
 
 
 def _index(key: str | int, by_name: Mapping[str, int], count: int, role: str) -> int:
-    if str(key) in by_name:
-        return by_name[str(key)]
+    if (name := name_among(by_name, str(key))) in by_name:
+        return by_name[name]
     if isinstance(key, int | np.integer) and not isinstance(key, bool) and 0 <= key < count:
         return int(key)
     examples = ", ".join(name for name, _ in zip(by_name, range(3)))

@@ -20,6 +20,7 @@ from dimcheck.model.pattern import Pattern
 from dimcheck.solvers.choice import TREE_KINDS
 from dimcheck.structures.claim import Claim, check
 from dimcheck.structures.witness import ShatteredSet, Tree, Witness, witness_from_json
+from dimcheck.tables.point_names import as_tuple, name_among
 from dimcheck.workbench.drafts import Draft, draft_from_json, witness_documents
 from dimcheck.workbench.leaves import SettledLeaves, describe_path, followers
 
@@ -157,7 +158,7 @@ def _order(draft: Draft, tree: Tree) -> tuple[str, ...] | None:
     order = tuple(x for typed in draft.order if (x := typed if typed in used else tidy(typed)) in used)
     if sorted(order) != sorted(used):
         wrong = next(instance for instance in tree.instances if order.count(instance) != 1)
-        raise Rejected(f"the order must list {wrong} once, as the tree asks it")
+        raise Rejected(f"the order must list {as_tuple(wrong)} once, as the tree asks it")
     return order
 
 
@@ -166,7 +167,9 @@ def _regrouped(draft: Draft, kind: Trees) -> Tree:
     if shape is None:
         raise Rejected(f"no {kind.name} tree has {sum(draft.shape)} forks on each path, as this one does")
     if clash := draft.clash(shape):
-        one, other = (f"{draft.asked[fork - 1]} after {describe_path(draft.opened, fork)}" for fork in clash)
+        one, other = (
+            f"{as_tuple(draft.asked[fork - 1])} after {describe_path(draft.opened, fork)}" for fork in clash
+        )
         raise Rejected(f"the tree asks {one} but {other}; {kind.name} needs one instance for both forks")
     return draft.as_tree(shape)
 
@@ -177,13 +180,14 @@ def _in_the_names_of(H: ConceptClass, draft: Draft) -> Draft:
     return replace(
         draft,
         asked=asked,
+        order=draft.order and tuple(name_among(H.column_of, x) for x in draft.order),
         labels=tuple(labels),
         concepts=tuple(None if h is None else _name(h, H.row_of, "concept") for h in draft.concepts),
     )
 
 
 def _name(typed: str, known: Mapping[str, int], role: str) -> str:
-    for name in (typed, tidy(typed)):
+    for name in (name_among(known, typed), tidy(typed)):
         if name in known:
             return name
     examples = ", ".join(repr(name) for name, _ in zip(known, range(3)))

@@ -13,11 +13,16 @@ from dimcheck.dimensions.shape import fork_positions
 from dimcheck.errors import Rejected
 from dimcheck.structures.witness import Tree
 from dimcheck.tables.cells import UNDEFINED
+from dimcheck.tables.point_names import as_tuple
+
+
+def asked_at(tree: Tree, fork: int) -> str:
+    return as_tuple(tree.instance_at(fork))
 
 
 def describe_path(tree: Tree, vertex: int) -> str:
     steps = [vertex >> up for up in reversed(range(vertex.bit_length() - 1))]
-    return ", ".join(f"{tree.instance_at(step >> 1)}={tree.label_into(step)}" for step in steps) or "the root"
+    return ", ".join(f"{asked_at(tree, step >> 1)}={tree.label_into(step)}" for step in steps) or "the root"
 
 
 def followers(H: ConceptClass, tree: Tree) -> list[list[int]]:
@@ -30,7 +35,10 @@ def followers(H: ConceptClass, tree: Tree) -> list[list[int]]:
         for vertex in (leaf >> up for up in reversed(range(tree.levels)) if concept):
             if (label := H.label(concept, x := tree.instance_at(vertex >> 1))) != tree.label_into(vertex):
                 path, actual = describe_path(tree, leaf), "undefined" if label is None else label
-                raise Rejected(f"concept {concept} does not follow the path {path}: at {x} it is {actual}")
+                raise Rejected(
+                    f"concept {as_tuple(concept)} does not follow the path {path}: "
+                    f"at {as_tuple(x)} it is {actual}"
+                )
     level = [np.arange(len(H))]
     while len(level) < len(tree.concepts):
         above, level = level, []
@@ -42,7 +50,7 @@ def followers(H: ConceptClass, tree: Tree) -> list[list[int]]:
                 label = tree.label_into(vertex)
                 level.append(rows[codes == labels.index(label)] if label in labels else rows[:0])
                 if not len(level[-1]):
-                    known = f"; the labels of {H.instances[column]} are {_some(labels)}"
+                    known = f"; the labels of {as_tuple(H.instances[column])} are {_some(labels)}"
                     hint = known if labels and label not in labels else ""
                     raise Rejected(f"no concept follows the path {describe_path(tree, vertex)}{hint}")
             if tree.label_into(2 * fork) == label:
@@ -75,7 +83,9 @@ class SettledLeaves:
                 nodes = " and ".join(
                     _node(tree, fork_positions(tree.shape).index(p, 1)) for p in (first, turn)
                 )
-                raise Rejected(f"{nodes} both ask {x}, and an indifferent tree asks each instance once")
+                raise Rejected(
+                    f"{nodes} both ask {as_tuple(x)}, and an indifferent tree asks each instance once"
+                )
         self._turns = [-1, *(turn_of[tree.instance_at(fork)] for fork in self._forks)]
         self._codes = codes = H.cells.columns([H.column_of[instance] for instance in sequence])
         self._defined = (codes != UNDEFINED).all(axis=1).tolist()
@@ -109,8 +119,8 @@ class SettledLeaves:
         for fork in self._forks:
             if self._turns[fork] <= self._turns[fork >> 1]:
                 raise Rejected(
-                    f"{_node(self._tree, fork)} asks {self._tree.instance_at(fork)}, which must then come "
-                    f"after {self._tree.instance_at(fork >> 1)} in the order"
+                    f"{_node(self._tree, fork)} asks {asked_at(self._tree, fork)}, which must then come "
+                    f"after {asked_at(self._tree, fork >> 1)} in the order"
                 )
 
     def _defined_rows(self, leaf: int, rows: list[int]) -> list[int]:
@@ -119,7 +129,8 @@ class SettledLeaves:
         instance = self._sequence[int(np.argmax(self._codes[rows[0]] == UNDEFINED))]
         raise Rejected(
             f"the leaf at {describe_path(self._tree, leaf)} needs a concept that is defined on all of the "
-            f"tree's instances, and has none: {self._H.concepts[rows[0]]} is undefined at {instance}"
+            f"tree's instances, and has none: {as_tuple(self._H.concepts[rows[0]])} "
+            f"is undefined at {as_tuple(instance)}"
         )
 
     def _conflict(self, fork: int, left: list[int], right: list[int]) -> str:
@@ -128,10 +139,12 @@ class SettledLeaves:
         pairs = [(a, b) for (_, side, a), (_, other, b) in pairwise(ordered) if side != other]
         turn, a, b = max((int(np.argmax(self._codes[a] != self._codes[b])), a, b) for a, b in pairs)
         tree, names = self._tree, self._H.concepts
-        sides = " against ".join(_some([names[h] for h in rows]) for rows in (left, right))
-        closest = f"{names[a]} and {names[b]} differ" if len(ordered) > 2 else "they differ"
+        sides = " against ".join(_some([as_tuple(names[h]) for h in rows]) for rows in (left, right))
+        closest = (
+            f"{as_tuple(names[a])} and {as_tuple(names[b])} differ" if len(ordered) > 2 else "they differ"
+        )
         return (
-            f"{_node(tree, fork)} asks {tree.instance_at(fork)}, and the concepts that can stand on its two "
-            f"sides ({sides}) never agree on all earlier instances: {closest} at {self._sequence[turn]}, "
-            f"which {_node(tree, self._turns.index(turn))} asks"
+            f"{_node(tree, fork)} asks {asked_at(tree, fork)}, and the concepts that can stand on its two "
+            f"sides ({sides}) never agree on all earlier instances: {closest} "
+            f"at {as_tuple(self._sequence[turn])}, which {_node(tree, self._turns.index(turn))} asks"
         )

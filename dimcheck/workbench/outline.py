@@ -18,7 +18,7 @@ from dimcheck.dimensions.shape import MAX_TREE_FORKS_PER_PATH
 from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import InputError
 from dimcheck.model.exact import Label
-from dimcheck.structures.point_names import GROUP, Tuples, entries
+from dimcheck.tables.point_names import GROUP, Tuples, entries
 from dimcheck.workbench.drafts import Draft, kind_of_tree
 
 _QUOTED = "|".join(f"{q}(?:[^{q}]|{q}{q})*+{q}" for q in "\"'`")

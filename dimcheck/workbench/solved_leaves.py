@@ -10,7 +10,7 @@ from dimcheck.errors import Rejected
 from dimcheck.runtime.smt import call
 from dimcheck.solvers.smt import rational_model
 from dimcheck.structures.witness import Tree
-from dimcheck.workbench.leaves import describe_path
+from dimcheck.workbench.leaves import asked_at, describe_path
 
 
 def solved_leaves(H: SymbolicClass, tree: Tree, sequence: Sequence[str] | None) -> list[str]:
@@ -29,7 +29,7 @@ def solved_leaves(H: SymbolicClass, tree: Tree, sequence: Sequence[str] | None) 
         fork = next(fork for fork in range(leaves - 1, 0, -1) if _below(H, tree, fork, sequence) is None)
         raise Rejected(
             f"no concepts below the fork at {describe_path(tree, fork)}, which asks "
-            f"{tree.instance_at(fork)}, agree at every fork on all earlier instances"
+            f"{asked_at(tree, fork)}, agree at every fork on all earlier instances"
         )
     return found
 

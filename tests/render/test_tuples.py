@@ -1,11 +1,13 @@
 """Points are shown as tuples, and what is shown reads back."""
 
+from io import StringIO
+
 import pytest
 
 import dimcheck
 from dimcheck.render.tree_text import witness_text
-from dimcheck.structures.point_names import Tuples
 from dimcheck.structures.witness import Tree
+from dimcheck.tables.point_names import Tuples
 from dimcheck.workbench.outline import parse_outline
 
 CORNERS = """instance = { x = "real", y = "real" }
@@ -75,3 +77,24 @@ def test_transcripts_and_pictures_name_the_variables_once(cli, tmp_path):
     assert "instance (x, y)" in played and "(0, 1)" in played and "x=" not in played
     for picture in (dimcheck.depth(H).witness._repr_svg_(), dimcheck.one_inclusion_graph(H)._repr_svg_()):
         assert picture.count("(x, y)") == 1 and ">(0, 1)<" in picture and ">x=" not in picture
+
+
+def test_sentences_have_tuples_and_every_command_takes_them(cli, tmp_path, monkeypatch):
+    (formula := tmp_path / "bits.toml").write_text(CORNERS.replace("real", "bool"))
+    dimcheck.load(formula).restrict([(0, 0), (0, 1), (1, 0), (1, 1)]).save(table := tmp_path / "bits.json")
+    (tree := tmp_path / "tree.txt").write_text("(0,0) = 0 -> (0,0)\n(0,0) = 1\n")
+    (sequence := tmp_path / "sequence.csv").write_text('instance,label\n"(0, 0)",1\n"(0, 1)",0\n')
+    for source in (formula, table):
+        monkeypatch.setattr("sys.stdin", StringIO("0\n"))
+        runs = {
+            "the path (0, 0)=0: at (0, 0) it is 1": cli("verify", source, tree),
+            "sequence: (": cli("regret", source, "--rounds", 2),
+            "(0, 1)\n  (1, 0)  (1, 0)": cli("regret", source, "--tree", "(0, 1), (1,0),(1, 0)"),
+            "labelled by (0, 0)": cli(
+                "play", source, "--learner", "human", "--target", "(0, 0)", "--rounds", 1
+            ),
+            "((0, 1) = 0)": cli("play", source, "--learner", "soa", "--sequence", sequence),
+        }
+        for expected, run in runs.items():
+            said = (run.out + run.err).split("\n", 1)[1]
+            assert expected in said and "x=" not in said and "c=" not in said

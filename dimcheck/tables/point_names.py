@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import reduce
+from itertools import islice
 from typing import NamedTuple
 
 _PLAIN = r"""[^(){}=→>#"`\n]"""
@@ -76,3 +77,17 @@ class Tuples(NamedTuple):
     def legend(self, role: str) -> list[str]:
         """The line that names the variables, which an outline may have too."""
         return [f"{role}s: {self.heading}"] if self.variables else []
+
+
+def as_tuple(name: str) -> str:
+    """One name, for a sentence."""
+    return Tuples.for_names([name]).shown(name)
+
+
+def name_among(known: Collection[str], typed: str) -> str:
+    """The name that a tuple stands for, in a table that was cut from a formula. Other text stays as it is."""
+    if typed in known or not typed.startswith("("):
+        return typed
+    tuples = Tuples.for_names(islice(known, 1))
+    name = tuples.name(re.sub(r"\s*,\s*", ", ", typed))
+    return name if name in known else typed
