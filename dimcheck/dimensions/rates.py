@@ -4,21 +4,37 @@ from typing import Any
 
 from ..model.dimension import Dimension
 from ..model.table import Table
+from . import FAMILY_OF_CLASS, kind_named
 
 RATES = ("constant", "log", "linear")
 RATE_KINDS = ("uniform", "universal")
 
-# The kinds that have a tree of every depth in a class that contains thresholds, or cubes of every size.
-UNBOUNDED_IN_THRESHOLDS = ("littlestone", "branching", "indifferent-littlestone")
-UNBOUNDED_IN_CUBES = (*UNBOUNDED_IN_THRESHOLDS, "lcl", "vc", "lcll", "indifferent-lcll")
+# The kinds that have a witness of every size in a class that contains a pattern. The pattern's two labels may
+# differ from instance to instance. Only `threshold` could mind, and half of the instances have them in one
+# order: stairs that go down are stairs that go up, read from the other end.
+UNBOUNDED_IN_THRESHOLDS = ("littlestone", "branching", "indifferent-littlestone", "threshold", "eluder")
+UNBOUNDED_IN_SINGLETONS = ("star", "eluder")  # A singleton at a further instance is the centre.
+UNBOUNDED_IN_GRAPH_CUBES = ("graph", *UNBOUNDED_IN_SINGLETONS)
+UNBOUNDED_IN_CUBES = (
+    *UNBOUNDED_IN_THRESHOLDS,
+    *("lcl", "vc", "lcll", "indifferent-lcll", "natarajan", "graph", "pseudo", "star", "dual-vc"),
+)
 BOUNDS_ORDINARY_TREES = ("littlestone",)
+# For the two rules that turn a finite depth into a rate, the kinds that they take.
+REFUTED_KINDS = {"bounded-trees": ("littlestone", "branching"), "bounded-lcl": ("lcl",)}
 
 
-def unbounded_with(kind: Any) -> str:
+def family_and_gap(kind: Any) -> tuple[str | None, Any]:
+    """The entry for a kind in the lists above, and how far apart the pattern's labels must be for it."""
+    family = FAMILY_OF_CLASS.get(type(kind).__name__)
+    return ("pseudo", 2 * kind.scale) if family == "fat" else (family, 0)
+
+
+def unbounded_with(kind: Any) -> Any:
     """A kind that has no bound only if this one is as large as can be."""
     if not hasattr(kind, "blocks"):
-        return str(kind.name)
-    return "lcl" if max(kind.blocks) > 1 else "littlestone"
+        return kind
+    return kind_named("lcl" if max(kind.blocks) > 1 else "littlestone")
 
 
 class Rate(Dimension):

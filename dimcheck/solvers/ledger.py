@@ -103,13 +103,10 @@ class Ledger:
 
     def _share_time(self, goals: Sequence[Goal]) -> None:
         """Gives every goal a first look, then shares the time that is left among the open ones."""
-        if len(goals) > 1 or any(self._equal_kind(g.kind, goals) or self._may_be_infinite(g) for g in goals):
+        if len(goals) > 1 or any(self._equal_kind(g.kind, goals) for g in goals):
             for goal in goals:
                 with time_share(1 / (4 * len(goals)), _FIRST_LOOK_SECONDS):
                     self._climb(goal)
-        if any(map(self._may_be_infinite, goals)):
-            with time_share(0.25, _EASIER_SECONDS):
-                self._climb(Goal(_LITTLESTONE))
         while time_left():
             steps = [partial(self._illustrate, goal.kind) for goal in goals if self._lacks_witness(goal)]
             waiting = (self._stand_in(goal, goals) for goal in goals if self._is_open(goal))
@@ -131,12 +128,6 @@ class Ledger:
         others = (kind_named(name) for name in _STAND_INS if name in asked and name != kind.name)
         is_auto = self.settings.backend == "auto"
         return next((other for other in others if is_auto and are_equal(self.H, kind, other)), None)
-
-    def _may_be_infinite(self, goal: Goal) -> bool:
-        """Whether an infinite Littlestone dimension, for which there are rules, would settle it."""
-        kind, is_unbounded = goal.kind, goal.threshold is None and self.result(goal.kind).upper is None
-        is_above = is_unbounded and kind.name != _LITTLESTONE.name and link(self.H, _LITTLESTONE, kind)
-        return bool(is_above) and self._is_open(goal)
 
     @property
     def kinds(self) -> list[Dimension]:

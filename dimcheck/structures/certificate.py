@@ -79,7 +79,7 @@ class Certificate(Record):
 
 def with_support(claim: Claim, claims: Sequence[Claim]) -> list[Claim]:
     """One of the claims, after those among them that it rests on."""
-    if claim.basis != "relation":
+    if claim.basis not in ("relation", "rule") or "from" not in claim.evidence:
         return [claim]
     earlier = claims[: claims.index(claim)]
     known = Result.from_claims(str(claim.evidence.get("from")), earlier)

@@ -1,13 +1,15 @@
-"""Finite trees inside a proved pattern."""
+"""Finite trees and tables inside a proved pattern."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 
-from dimcheck.checker.rates import RULE_OF_PATTERN, RULES
+from dimcheck.checker.rates import RULE_OF_PATTERN
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions.shape import Shape, position_count
 from dimcheck.dimensions.trees import Trees
 from dimcheck.model.exact import Label
@@ -21,7 +23,7 @@ Path = Sequence[int]
 
 
 def is_cube(hint: Hint) -> bool:
-    return RULES[RULE_OF_PATTERN[hint.pattern.name]].rate == "linear"
+    return "w" in hint.pattern.concepts.sorts
 
 
 def _number(bits: Path) -> int:
@@ -39,8 +41,12 @@ class Embedding:
         self._H, self._hint, self.shape = H, hint, shape
         self.rule, self.is_cube = RULE_OF_PATTERN[hint.pattern.name], is_cube(hint)
         self.size, self.levels = position_count(shape), sum(shape)
-        first, second = (H.label_for(label({})) for label in hint.labels)
-        self.labels: tuple[Label, Label] = (first, second) if self.is_cube else (second, first)
+
+    @cached_property
+    def labels(self) -> tuple[Label, Label]:
+        """Those of each fork's edges. The hint must state its labels."""
+        first, second = (self._H.label_for(label({})) for label in self._hint.labels)
+        return (first, second) if self.is_cube else (second, first)
 
     def position(self, path: Path) -> int:
         """The position that is asked after a path."""
@@ -58,7 +64,8 @@ class Embedding:
         else:
             height = self.levels + 1 - (position + 1).bit_length()
             left = ((2 * position + 3) << (height - 1)) - (1 << self.levels)  # The leaves left of the cut.
-            arguments = {"i": left - 1, **self._fraction("s", 2 * left)}
+            i = 2 * left - 1 if self._hint.pattern.name == "stairs" else left - 1
+            arguments = {"i": i, "d": 2 << self.levels, **self._fraction("s", 2 * left)}
         return _image(self._H.instance_space, self._hint.instance, arguments)
 
     def concept(self, path: Path) -> str:
@@ -71,7 +78,8 @@ class Embedding:
                 bits[self.position(path[:level])] = str(int(bit))
             arguments = {"w": self._stem() + "".join(bits), "d": self.size, "m": self.size}
         else:
-            arguments = {"j": _number(path), **self._fraction("t", 2 * _number(path) + 1)}
+            j = _number(path) << (self._hint.pattern.name == "stairs")
+            arguments = {"j": j, "d": 2 << self.levels, **self._fraction("t", 2 * _number(path) + 1)}
         return _image(self._H.concept_space, self._hint.concept, arguments)
 
     def _stem(self) -> str:
@@ -83,11 +91,29 @@ class Embedding:
     def _fraction(self, name: str, numerator: int) -> dict[str, Value]:
         return {name: Fraction(numerator, 2 << self.levels), "p": numerator, "q": 2 << self.levels}
 
+    def points(self) -> tuple[list[str], list[str]]:
+        """All its instances, and all its concepts."""
+        instances = [self.instance(position) for position in range(self.size)]
+        return instances, [self.concept(path) for path in product((0, 1), repeat=self.levels)]
+
     def claim(self, kind: Trees, depth: int) -> Claim:
         """The whole tree, for a kind that has its shape at this depth. It is not yet checked."""
-        instances = [self.instance(position) for position in range(self.size)]
-        concepts = [self.concept(path) for path in product((0, 1), repeat=self.levels)]
+        instances, concepts = self.points()
         return Claim.found(kind, depth, kind.witness(self._H, depth, instances, concepts, instances))
+
+
+def table_inside(H: SymbolicClass, hint: Hint, size: int) -> ConceptClass:
+    """A part of the class on which the pattern has cubes, thresholds or singletons of at least this size."""
+    if RULE_OF_PATTERN[hint.pattern.name] == "singletons":
+        step = Fraction(1, size + 4)
+        points = [dict.fromkeys("ij", n) | dict.fromkeys("st", (n + 2) * step) for n in range(size + 1)]
+        instances = [_image(H.instance_space, hint.instance, {**point, "e": step}) for point in points]
+        concepts = [_image(H.concept_space, hint.concept, {**point, "e": step}) for point in points]
+    else:
+        tree = Embedding(H, hint, (size,) if is_cube(hint) else (1,) * (size + 1).bit_length())
+        instances, concepts = tree.points()
+    rows = {h: H.labels_at([h] * len(instances), instances) for h in concepts}
+    return ConceptClass(rows, instances, as_labels=True)
 
 
 def _image(space: Space, formulas: Mapping[str, Formula], arguments: Mapping[str, Value]) -> str:

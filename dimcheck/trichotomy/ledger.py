@@ -8,35 +8,43 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from dimcheck.checker.rates import RULES
+from dimcheck.checker.formula_rules import BY_FORM
+from dimcheck.checker.rates import RULES, Evidence, is_unbounded
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.dimensions.rates import unbounded_with
+from dimcheck.dimensions.rates import family_and_gap, unbounded_with
 from dimcheck.dimensions.shape import position_count
+from dimcheck.dimensions.trees import Trees
 from dimcheck.errors import Undecided
 from dimcheck.model.dimension import Dimension
+from dimcheck.model.formulas.hints import Hint
 from dimcheck.runtime.deadline import grace, time_left, time_share
 from dimcheck.solvers.formulas.ledger import FormulaLedger
-from dimcheck.solvers.ledger import Goal
+from dimcheck.solvers.ledger import Goal, Ledger
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
-from dimcheck.trichotomy.embedding import Embedding
-from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, TURN_GROWTH, Attempt, Prover, claims_from
+from dimcheck.trichotomy.attempts import Attempt
+from dimcheck.trichotomy.embedding import Embedding, table_inside
+from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, TURN_GROWTH, Prover
 
 _SAMPLE_DEPTH = 2
+_SAMPLE_SIZE = 4
 _MOST_SAMPLE_CELLS = 70_000
+_SAMPLE_SECONDS = 1.0
 
 
 class SymbolicLedger(FormulaLedger):
-    """A depth is infinite when there is a tree of every finite depth."""
+    """A depth is infinite when there is a witness of every finite size."""
 
     def __init__(self, H: SymbolicClass, settings: Settings, verified: Iterable[Claim] = ()) -> None:
         super().__init__(H, settings, verified)
-        self._class, self._prover = H, Prover(H)
+        self._class, self._prover = H, Prover(H, self)
         self._turns: dict[str, float] = {}
 
     def pursue(self, goals: Sequence[Goal]) -> None:
         for goal in goals:
             goal.kind.check_class(self._class)
+            if gap := family_and_gap(goal.kind)[1]:
+                self._prover.seek_gap(gap)
         super().pursue(goals)
         self.death = self.death or self._prover.death
 
@@ -57,30 +65,38 @@ class SymbolicLedger(FormulaLedger):
                 self._use_patterns(goal)
             self._turns[kind.name] = seconds * TURN_GROWTH if time_left() else seconds
 
+    def _patterns_for(self, kind: Dimension) -> list[Evidence]:
+        return [e for e in self._prover.proved if is_unbounded(self._class, unbounded_with(kind), e)]
+
     def _could_settle(self, kind: Dimension, attempt: Attempt) -> bool:
-        name = unbounded_with(kind)
-        if any(name in RULES[evidence["rule"]].infinite for evidence in self._prover.proved):
+        """The rules that read the formula's form cost nothing, and may spare the search for a pattern."""
+        family, gap = family_and_gap(unbounded_with(kind))
+        is_apt = family in RULES[attempt.rule].infinite and (attempt.is_hint or attempt.gap == gap)
+        if self.result(kind).upper not in (None, kind.largest) or not (is_apt or attempt.rule in BY_FORM):
             return False
-        return name in RULES[attempt.rule].infinite and self.result(kind).upper in (None, kind.largest)
+        return not self._patterns_for(kind) and self._prover.may_hold(attempt.rule)
 
     def _use_patterns(self, goal: Goal) -> None:
-        """Records an infinite depth, and a finite tree from the pattern for the reader to look at."""
+        """Records an infinite depth, and a finite witness from the pattern for the reader to look at."""
+        kind = goal.kind
+        for evidence in self._patterns_for(kind)[:1]:
+            if kind.largest == math.inf:
+                self.claims.append(Claim(kind.name, "at_least", "infinite", "rule", None, evidence))
+                self._draw_conclusions(kind.name)
+            with suppress(Undecided), grace(0.2):
+                sample = self._sample_tree if isinstance(kind, Trees) else self._sample_witness
+                if claim := sample(goal, self._class.hint(evidence["hint"])):
+                    self._record(claim)
+
+    def _sample_tree(self, goal: Goal, hint: Hint) -> Claim | None:
         kind: Any = goal.kind
-        is_bounded = kind.largest < math.inf
-        for evidence in self._prover.proved:
-            if unbounded_with(kind) not in RULES[evidence["rule"]].infinite:
-                continue
-            self.claims += [claim for claim in claims_from(evidence) if claim.kind == kind.name]
-            if not is_bounded and self.result(kind).upper is not None:
-                raise self._contradiction(
-                    f"{kind.name} is bounded, and the rule {evidence['rule']} denies it"
-                )
-            self.on_progress()
-            depth = goal.threshold or (kind.largest if is_bounded else _SAMPLE_DEPTH)
-            depth = min(depth, kind.largest, _MOST_SAMPLE_CELLS.bit_length())
-            hint, shape = self._class.hint(evidence["hint"]), kind.shape(depth)
-            if 2 ** sum(shape) * position_count(shape) <= _MOST_SAMPLE_CELLS:
-                with suppress(Undecided), grace(0.2):
-                    self._record(Embedding(self._class, hint, shape).claim(kind, depth))
-            if not is_bounded:
-                return
+        depth = goal.threshold or (kind.largest if kind.largest < math.inf else _SAMPLE_DEPTH)
+        shape = kind.shape(depth := min(depth, kind.largest, _MOST_SAMPLE_CELLS.bit_length()))
+        is_small = 2 ** sum(shape) * position_count(shape) <= _MOST_SAMPLE_CELLS
+        return Embedding(self._class, hint, shape).claim(kind, depth) if is_small else None
+
+    def _sample_witness(self, goal: Goal, hint: Hint) -> Claim | None:
+        ledger = Ledger(table_inside(self._class, hint, _SAMPLE_SIZE), Settings())
+        with time_share(1, _SAMPLE_SECONDS):
+            ledger.pursue([Goal(goal.kind)])
+        return ledger.result(goal.kind).witness_claim

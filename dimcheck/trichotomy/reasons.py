@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any
+
 from dimcheck.checker.rates import RULES, Evidence, rule_name
+from dimcheck.dimensions.rates import RATES
 
 PAPER = "arXiv:2605.30479"
 PAPER_TITLE = "Universal Multiclass Transductive Online Learning"
@@ -24,6 +29,23 @@ _CONDITIONS = {
     "infinite-cube": "the class contains an infinite cube",
     "indifferent-lcll-tree": f"the class contains an infinite indifferent {_LCLL} tree",
     "lcll-tree": f"the class contains an infinite ordinary {_LCLL} tree",
+    "finite-thresholds": "the class contains thresholds of every finite size",
+    "finite-concepts": "the class has finitely many concepts",
+    "union": "that is so of each part, that is, for each value of {variable}",
+}
+# For a lower bound that is missing: the patterns of a hint that would prove it.
+_PATTERNS = {
+    ("uniform", "log"): "naturals or stairs",
+    ("uniform", "linear"): "cubes",
+    ("universal", "log"): "dense or fractions",
+    ("universal", "linear"): "cube or indifferent-tree",
+}
+# For an upper bound that is missing: the rules that are worth knowing about, and what else would prove it.
+_UPPER_RULES = {
+    ("uniform", "constant"): ((), "a finite branching or Littlestone dimension"),
+    ("uniform", "log"): (("sign-patterns",), "a finite LCL dimension"),
+    ("universal", "constant"): (("linear-integers", "no-sparse-top"), "a finite branching dimension"),
+    ("universal", "log"): (("sign-patterns",), "a finite LCL dimension"),
 }
 
 
@@ -31,16 +53,31 @@ def reason(evidence: Evidence) -> str:
     """Why a proved rule applies, and what that rests on."""
     name = rule_name(evidence)
     text = _CONDITIONS[name].format_map(evidence).replace("littlestone", "Littlestone")
-    if RULES[name].side == "at_least" and name not in ("indifferent-lcll-tree", "lcll-tree"):
+    if RULES[name].side == "at_least":
         images = {**evidence["hint"]["instance"], **evidence["hint"]["concept"]}
-        text += ", at " + ", ".join(f"{variable} = {image}" for variable, image in images.items())
+        text += ", at " + ", ".join(f"{variable} = {_written(image)}" for variable, image in images.items())
     return f"{text} (by {rule_text(evidence)})"
+
+
+def _written(image: str | list[Any]) -> str:
+    return image if isinstance(image, str) else f"({', '.join(map(_written, image))})"
+
+
+def what_is_missing(setting: str, least: str, most: str, failures: Mapping[str, str]) -> Iterator[str]:
+    """For each rate that is still possible, the bounds that it lacks. `failures` says why rules failed."""
+    for lower, higher in pairwise(RATES[RATES.index(least) : RATES.index(most) + 1]):
+        patterns = _PATTERNS[setting, higher]
+        yield f"missing for at least {higher}: a pattern; if there is one, give a [[hint]] for {patterns}"
+        rules, remedy = _UPPER_RULES[setting, lower]
+        failed = [f"; {rule} fails, as {failures[rule]}" for rule in rules if rule in failures]
+        yield f"missing for at most {lower}: {remedy}{' or another rule' * bool(failed)}{''.join(failed)}"
 
 
 def rule_text(evidence: Evidence) -> str:
     """The basis of a checked claim that rests on a rule."""
     name = rule_name(evidence)
-    return f"the rule {name}, which rests on {RULES[name].rests_on}"
+    basis = f"the bound on {evidence['from']}" if "from" in evidence else RULES[name].rests_on
+    return f"the rule {name}, which rests on {basis}"
 
 
 def learnability(universal_at_least: str, universal_at_most: str, labels: bool, instances: bool) -> list[str]:

@@ -24,7 +24,7 @@ class Rate(Bounded):
     at_least: str
     at_most: str
     reasons: tuple[str, ...] = field(default=(), repr=False)
-    """A sentence for each bound that needs one."""
+    """A sentence for each bound that needs one, and for each that is missing."""
 
     @classmethod
     def from_claims(cls, setting: str, claims: Sequence[Claim]) -> Rate:

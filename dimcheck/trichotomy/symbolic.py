@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from dimcheck.checker.rates import RULES, Evidence
+from dimcheck.checker.formula_rules import BY_FORM, has_countable_labels
+from dimcheck.checker.rates import RULES, Evidence, rates_from
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions.rates import BOUNDS_ORDINARY_TREES, RATE_KINDS
 from dimcheck.errors import InternalFault
 from dimcheck.runtime.deadline import time_left, why_stopped
 from dimcheck.structures.certificate import Certificate
 from dimcheck.structures.claim import Claim
-from dimcheck.trichotomy.prover import BY_SYNTAX, FIRST_TURN_SECONDS, Prover, claims_from
-from dimcheck.trichotomy.reasons import learnability, reason, without_look_ahead
+from dimcheck.trichotomy.attempts import Attempt
+from dimcheck.trichotomy.prover import FIRST_TURN_SECONDS, Prover
+from dimcheck.trichotomy.reasons import learnability, reason, what_is_missing, without_look_ahead
 from dimcheck.trichotomy.result import Classification, Rate
 
 _WITH_LCLL_TREE = ("infinite-cube", "indifferent-lcll-tree", "lcll-tree")
@@ -21,18 +23,21 @@ _WITH_LCLL_TREE = ("infinite-cube", "indifferent-lcll-tree", "lcll-tree")
 def classify_symbolic(H: SymbolicClass) -> Classification:
     """The rates that the rules prove before the deadline."""
     prover = Prover(H)
-    # The hints, and linear-integers, also speak of ordinary trees.
-    prover.run(lambda attempt: attempt.is_hint or attempt.rule in BY_SYNTAX or prover.narrows(attempt))
+
+    def wanted(attempt: Attempt) -> bool:
+        """Beside the rates, what is quick to find out about ordinary trees."""
+        if attempt.rule == "lcll-tree" and not attempt.is_slow and prover.may_hold(attempt.rule):
+            return attempt.is_hint or not any(each["rule"] in _WITH_LCLL_TREE for each in prover.proved)
+        return attempt.is_hint or attempt.rule in BY_FORM or prover.narrows(attempt.rule)
+
+    prover.run(wanted)
     uniform, universal = (_rate(prover, setting) for setting in RATE_KINDS)
     decided = uniform.decided and universal.decided
     littlestone, why = _ordinary_tree(
-        prover.proved, ("dense-thresholds", *_WITH_LCLL_TREE), ("linear-integers",)
+        prover.proved, ("dense-thresholds", *_WITH_LCLL_TREE), ("finite-concepts", "linear-integers")
     )
-    lcll, _ = _ordinary_tree(prover.proved, _WITH_LCLL_TREE, ("bounded-trees", "bounded-lcl", *BY_SYNTAX))
-    countable = [
-        H.formula.sort != "real" or H.formula.has_finite_range or "real" not in H.formula.variables.values(),
-        "real" not in H.instance_space.sorts.values(),
-    ]
+    lcll, _ = _ordinary_tree(prover.proved, _WITH_LCLL_TREE, ("linear-integers",))
+    countable = has_countable_labels(H), "real" not in H.instance_space.sorts.values()
     consequences = [
         *learnability(universal.at_least, universal.at_most, *countable),
         without_look_ahead(littlestone, why),
@@ -43,12 +48,12 @@ def classify_symbolic(H: SymbolicClass) -> Classification:
         uniform=uniform,
         universal=universal,
         infinite_littlestone_tree=littlestone,
-        infinite_lcll_tree=lcll,
+        infinite_lcll_tree=uniform.at_most == "linear" and lcll,
         consequences=tuple(consequences),
-        certificate=Certificate(H.digest, H.summary(), _claims(prover.proved)),
+        certificate=Certificate(H.digest, H.summary(), _claims(prover)),
         rules=tuple(name for name in RULES if any(evidence["rule"] == name for evidence in prover.proved)),
         hint_failures=tuple(prover.hint_failures),
-        obstacle=None if decided else f"{prover.death or obstacle}; a [[hint]] can supply a lower bound",
+        obstacle=None if decided else str(prover.death or obstacle),
         fault=None if decided else prover.death,
     )
 
@@ -58,11 +63,10 @@ def _rate(prover: Prover, setting: str) -> Rate:
     reasons = []
     for side, rate in (("at_least", least), ("at_most", most)):
         for evidence in prover.proved:
-            rule = RULES[evidence["rule"]]
-            if (rule.side, rule.rate) == (side, rate) and setting in rule.settings:
+            if (setting, side, rate) in rates_from(evidence):
                 reasons.append(f"{side.replace('_', ' ')} {rate}: {reason(evidence)}")
                 break
-    return Rate(setting, least, most, tuple(reasons))
+    return Rate(setting, least, most, (*reasons, *what_is_missing(setting, least, most, prover.failures)))
 
 
 def _ordinary_tree(
@@ -78,12 +82,12 @@ def _ordinary_tree(
     )
 
 
-def _claims(proved: Sequence[Evidence]) -> tuple[Claim, ...]:
-    """Each rule's claims about rates; for lcll-tree, which has none, its claim about LCLL trees."""
-    claims = [
-        claim
-        for evidence in sorted(proved, key=lambda evidence: evidence["rule"] != "lcll-tree")
-        for claim in claims_from(evidence)
-        if claim.kind in (*RATE_KINDS, *RULES[evidence["rule"]].subject)
+def _claims(prover: Prover) -> tuple[Claim, ...]:
+    """Those about rates come last, as they are the certificate's subject."""
+    unbounded = [
+        Claim(kind, "at_least", "infinite", "rule", None, evidence)
+        for evidence in prover.proved
+        for kind in RULES[evidence["rule"]].subject
     ]
-    return tuple(claims or [Claim(setting, "at_most", "linear", "counting") for setting in RATE_KINDS])
+    trivial = [Claim(setting, "at_most", "linear", "counting") for setting in RATE_KINDS]
+    return (*unbounded, *(prover.claims(prover.proved) or trivial))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import cast
 
-from dimcheck.checker.rates import RULE_OF_PATTERN, RULES
+from dimcheck.checker.formula_rules import BY_FORM
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InternalFault, Rejected, Undecided
@@ -16,8 +16,9 @@ from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.smt import decide
 from dimcheck.structures.claim import Claim, check
 from dimcheck.structures.witness import Tree
+from dimcheck.trichotomy.attempts import Attempt
 from dimcheck.trichotomy.embedding import Embedding, is_cube
-from dimcheck.trichotomy.prover import Attempt, Prover
+from dimcheck.trichotomy.prover import Prover
 
 _SEARCH_SECONDS = 10.0
 # Cubes force more than thresholds, and plain cubes have shorter words than those in trees.
@@ -49,18 +50,23 @@ def first_fork(H: SymbolicClass) -> Tree:
 def _strongest_pattern(H: SymbolicClass) -> Hint | None:
     prover = Prover(H)
 
-    def is_decisive(rule: str) -> bool:
-        """Whether it gives a pattern, or shows that there is none to look for."""
-        return rule == "bounded-trees" or bool(RULES[rule].infinite)
+    def hints() -> list[Hint]:
+        """Learners are told a pattern's two labels, so they must be the same throughout."""
+        found = [e for rule in _BEST_FIRST for e in prover.proved if e["rule"] == rule]
+        return [H.hint(evidence["hint"]) for evidence in found if "labels" in evidence["hint"]]
 
     def wanted(attempt: Attempt) -> bool:
-        searching = not any(is_decisive(evidence["rule"]) for evidence in prover.proved)
-        return attempt.is_hint or (searching and is_decisive(attempt.rule))
+        """It may give a pattern, or show that there is none to look for."""
+        if attempt.is_hint or attempt.rule in BY_FORM:
+            return True
+        is_found = any(evidence["rule"] in _BEST_FIRST for evidence in prover.proved)
+        return (
+            not is_found and attempt.rule in (*_BEST_FIRST, "bounded-trees") and prover.narrows(attempt.rule)
+        )
 
     with time_share(1 / 2, _SEARCH_SECONDS):
         prover.run(wanted)
-    hints = [H.hint(evidence["hint"]) for evidence in prover.proved if "hint" in evidence]
-    return min(hints, key=lambda hint: _BEST_FIRST.index(RULE_OF_PATTERN[hint.pattern.name]), default=None)
+    return next(iter(hints()), None)
 
 
 def _found_tree(H: SymbolicClass, rounds: int) -> Tree:

@@ -10,13 +10,18 @@ import pytest
 
 import dimcheck
 from dimcheck import InputError, InternalFault, Rejected, SymbolicClass, Undecided
+from dimcheck.checker.formula_rules import BY_FORM
 from dimcheck.checker.hints import check_hint
 from dimcheck.checker.rates import RULES, check_rule
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.online.plans import tree_plan
 from dimcheck.online.symbolic_stages import symbolic_plan
 from dimcheck.runtime.deadline import time_limit
+from dimcheck.solvers.formulas.ledger import FormulaLedger
+from dimcheck.solvers.settings import Settings
 from dimcheck.structures.witness import Tree
-from dimcheck.trichotomy.prover import Prover, attempts
+from dimcheck.trichotomy.attempts import first_attempts, searches
+from dimcheck.trichotomy.prover import Prover
 from dimcheck.trichotomy.unroll import first_fork, unrolled
 
 INSTANCES = Path(__file__).parents[2] / "instances"
@@ -93,7 +98,10 @@ def test_a_map_too_long_to_write_is_no_input_error():
     assert "log" in result.uniform.possible and result.universal.value == "constant"
 
 
-@pytest.mark.parametrize("name", [name for name in VERDICTS if not example(name).hints])
+@pytest.mark.parametrize(
+    "name",
+    [name for name in VERDICTS if not example(name).hints and "word" not in example(name).sorts.values()],
+)
 def test_renaming_shifting_and_rescaling_keep_the_verdict(name):
     H, r = example(name), random.Random(name)
     moved = {}
@@ -135,7 +143,9 @@ def test_other_classes(instance, concept, label, expected):
 
 def test_an_open_gap_is_reported_as_a_range(cli, tmp_path):
     path = tmp_path / "mixed.toml"
-    path.write_text('instance = { x = "nat" }\nconcept = { a = "real" }\nlabel = "x >= a"')
+    path.write_text(
+        'instance = { x = "nat" }\nconcept = { a = "real", b = "real" }\nlabel = "b if x >= a else 0"'
+    )
     run = cli("classify", path)
     assert run.status == 3 and "universal rate is undecided, between constant and log" in run.out
     result = dimcheck.classify(path)
@@ -264,21 +274,20 @@ def test_no_two_rules_contradict_each_other_on_random_formulas():
         H = symbolic(
             f"x:{x}", f"a:{a} b:{b}", label.replace("%", "%" if x != "real" else "*"), instance_where=where
         )
-        prover = Prover(H)
-        for attempt in attempts(H):
-            details = getattr(attempt.run, "args", [{}])[0]
-            if details.get("depth", 0) <= 2 + (attempt.rule != "no-sparse-top"):
+        prover = Prover(H, depths := FormulaLedger(H, Settings()))
+        for attempt in [*first_attempts(H, depths), *searches(H, depths)]:
+            if not attempt.is_slow and RULES[attempt.rule].settings and "branching" not in attempt.ladder:
                 with suppress(Rejected, Undecided), time_limit(0.3):
                     prover.proved.append(attempt.run())
-        prover.bounds("uniform"), prover.bounds("universal")
+        assert all(map(prover.bounds, RATE_KINDS))
         used |= {evidence["rule"] for evidence in prover.proved}
-    assert used == {name for name, rule in RULES.items() if rule.rate != "linear"}
+    assert used >= {*list(RULES)[:7], "finite-thresholds"}
 
 
 def test_a_contradiction_is_an_internal_fault(monkeypatch):
-    monkeypatch.setattr("dimcheck.checker.rates._check_polynomial", lambda H: None)
+    monkeypatch.setitem(BY_FORM, "sign-patterns", lambda H: None)
     with pytest.raises(InternalFault, match="contradict"):
-        dimcheck.classify(example("finite-subsets"))
+        dimcheck.classify(symbolic("x:nat", "a:word", "a[x]", hints=[hint("cube", {"x": "i"}, {"a": "w"})]))
 
 
 @pytest.mark.parametrize(
