@@ -38,6 +38,8 @@ def command(
 
     CERT is a certificate or a hand-written tree. With --one-inclusion, give a CLASS in its place.
     """
+    if reading["constants"] and source is None and not one_inclusion:
+        raise click.UsageError("--set needs --class or --one-inclusion; a certificate has its own constants")
     with session(timeout, as_json) as run:
         from dimcheck.api.drawing import drawn_scene, one_inclusion_graph
         from dimcheck.limits import MAX_PICTURE_LEAVES

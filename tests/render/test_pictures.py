@@ -121,6 +121,7 @@ def test_draws_a_hand_written_tree_with_or_without_the_class(cli, tmp_path):
         ["c.json", "-o", "missing/out.svg"],
         ["c.json", "-o", "out.svg", "--kind", "ds"],
         ["c.json", "-o", "out.svg", "--max-leaves", "0"],
+        ["c.json", "-o", "out.svg", "--set", "n=3"],
         ["missing.json", "-o", "out.svg"],
         ["out.svg", "-o", "out.svg"],
     ],
