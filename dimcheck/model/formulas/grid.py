@@ -44,14 +44,21 @@ def evaluate(formula: Formula, variables: Mapping[str, Coded]) -> Coded:
 
 def _applied(operation: str, operands: Sequence[Coded]) -> Coded:
     sizes = [len(operand.values) for operand in operands]
-    keys = np.asarray(np.ravel_multi_index([operand.codes for operand in operands], sizes))
+    if operation in ("<", "<=", "=") and math.prod(sizes) > 1024:
+        # Ranks compare as their values do.
+        rank = {value: at for at, value in enumerate(sorted({*operands[0].values, *operands[1].values}))}
+        ranks = [np.array([rank[value] for value in values], np.int32)[codes] for values, codes in operands]
+        return Coded([False, True], np.asarray(OPERATIONS[operation](*ranks), np.int32))
+    keys = np.zeros((), np.int32 if math.prod(sizes) < 2**31 else np.int64)
+    for size, operand in zip(sizes, operands):
+        keys = np.asarray(keys * size + operand.codes)
     cases: Iterable[Iterable[Value]] = itertools.product(*[operand.values for operand in operands])
     if math.prod(sizes) > max(keys.size // 16, 64):
         met, places = np.unique(keys, return_inverse=True)
         keys, codes = places.reshape(keys.shape), np.unravel_index(met, sizes)
         cases = zip(*[map(operand.values.__getitem__, own.tolist()) for operand, own in zip(operands, codes)])
     results = Coded.of(itertools.starmap(OPERATIONS[operation], cases))
-    return Coded(results.values, results.codes[keys])
+    return Coded(results.values, results.codes.take(keys))
 
 
 def labels_of(formula: Formula, concepts: Sequence[Mapping[str, Value]], instances: Sequence[Any]) -> Coded:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import bisect
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -116,8 +118,9 @@ def _lies_within(space: Space, endless: Sequence[str], reals: Sequence[Value], s
 
 
 def every_point(space: Space, most: float) -> Points | None:
-    """In the order of their values, the first scalar's slowest. None if they may be too many.
+    """In the order of their values. None if they may be too many.
 
+    The variables go by name, as in the class's hash, and the first changes slowest.
     A `where` can confine an integer or a word, and a real number to the constants that it names.
     """
     steps = space.where.steps if space.where else ()
@@ -131,7 +134,7 @@ def every_point(space: Space, most: float) -> Points | None:
         return None
     size = bisect.bisect(range(_LARGEST_SIZE - 1), False, key=fits) if endless else 0
     points, conditions = Points({}), _conditions(space)
-    for name, sort in space.scalars.items():
+    for name, sort in sorted(space.scalars.items(), key=lambda scalar: scalar[0].partition("[")[0]):
         values = reals if sort.base == "real" else _values(sort, size if name in endless else _LARGEST_SIZE)
         due = [each for each in conditions if name in each.variables]
         own = Points({name: Coded.of(values)}).meeting(each for each in due if len(each.variables) == 1)
@@ -142,11 +145,23 @@ def every_point(space: Space, most: float) -> Points | None:
     return points if len(points) <= most else None
 
 
-def some_points(space: Space, size: int, count: int, random: np.random.Generator) -> Points:
-    """Up to `count` of them. Nothing rests on which they are."""
+def _near(sort: Sort, numbers: Sequence[Value]) -> list[Value]:
+    """The values of the sort that are among these sorted numbers, halfway between them, or just outside."""
+    values, halfway = [], (Fraction(a + b, 2) for a, b in pairwise(numbers))
+    for number in (*numbers, *halfway, numbers[0] - 1, numbers[-1] + 1):
+        with suppress(ValueError):
+            values.append(sort.value(number, ""))
+    return values
+
+
+def some_points(
+    space: Space, size: int, count: int, random: np.random.Generator, numbers: Sequence[Value]
+) -> Points:
+    """Up to `count` of them, small or else near these numbers. Nothing rests on which they are."""
     conditions, drawn = _conditions(space), dict[str, Coded]()
     for name, sort in space.scalars.items():
-        own = Points({name: Coded.of(_values(sort, size))})
+        near = _near(sort, numbers) if numbers and sort.base in ("real", "int", "nat") else []
+        own = Points({name: Coded.of(near or _values(sort, size))})
         own = own.meeting(each for each in conditions if each.variables.keys() == {name}) or own
         drawn |= own.take(random.integers(len(own), size=count)).scalars
     return Points(drawn).meeting(conditions)

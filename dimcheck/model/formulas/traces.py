@@ -26,7 +26,7 @@ Trace = tuple[Label | None, ...]
 
 _BLOCK_CELLS = 2**18
 _MOST_LISTED_CELLS = 2**20
-_SAMPLED_SIZES = (0, 1, 2, 3, 5, 8)
+_SAMPLED_SIZES = (0, 1, 2, 3, 6)
 _SHORT_WORDS = (4, 16, 64)
 
 
@@ -111,9 +111,10 @@ class Traces:
 
     def _sample(self) -> None:
         random = np.random.default_rng(0)
-        for size in _SAMPLED_SIZES:
-            while points := some_points(self._free, size, count := 64 + 4 * len(self.found), random):
-                if self._add_simplest(points) <= count // 200:
+        numbers = sorted({y + 0 for point in self._fixed for y in point.values() if not isinstance(y, str)})
+        for size, near in [(size, []) for size in _SAMPLED_SIZES] + [(2, numbers)]:
+            while points := some_points(self._free, size, count := 64 + 8 * len(self.found), random, near):
+                if self._add_simplest(points) <= count // 1000:
                     break
 
     def _solve(self, script: Script, labels: Sequence[str]) -> None:
