@@ -11,7 +11,7 @@ from dimcheck.api.certificates import Evidence, as_certificate, is_about_numbers
 from dimcheck.api.migration import in_current_format, is_retired
 from dimcheck.api.sources import Source, as_class
 from dimcheck.bundles.folder import blame, check_and_prune, code_lines, draft_of, write_check
-from dimcheck.bundles.inputs import as_proved, class_input, definition_input
+from dimcheck.bundles.inputs import as_proved, class_inputs, definition_input
 from dimcheck.bundles.readme import readme
 from dimcheck.checker.clausal import proof_files
 from dimcheck.checker.envelope import read_claim
@@ -62,14 +62,17 @@ def bundle(
         statements = [read_claim(claim.to_json()) for claim in proof.claims]
         own = [OWN[name] for name in proof.kinds if name in OWN]
         definitions = [definition_input(source, each, proof.claims, n) for n, each in enumerate(own, 1)]
-        write_check(folder, class_input(source), definitions)
         proof.save(folder / "certificate.json")
         by_clauses = [claim for claim in proof.claims if claim.basis == "lrat"]
         with suppress(Rejected, InputError):  # The check below then fails, and `verify` says why.
             for name, content in proof_files(as_proved(source, by_clauses), statements):
                 (folder / name).write_bytes(content)
         report("running the bundle's check")
-        if failure := check_and_prune(folder):
+        for the_class in class_inputs(source, proof.claims):
+            write_check(folder, the_class, definitions)
+            if not (failure := check_and_prune(folder)):
+                break
+        if failure:
             verify(source, proof, timeout=None)
             raise blame(failure, definitions, "the certificate holds")
         code = code_lines(folder)

@@ -8,7 +8,7 @@ import inspect
 import io
 import json
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
@@ -72,14 +72,22 @@ def is_listed_by_ones(H: ConceptClass) -> bool:
     return isinstance(H.cells, SparseCells) and len(H) * len(H.instances) > MAX_BUNDLED_CELLS
 
 
-def class_input(H: Any) -> Input:
-    if not isinstance(H, ConceptClass):
-        # A referee need not read the code that makes a table, if there is plainly none.
-        module, name = (
-            ("tabulation", "TabulatingClass") if H.may_have_table() else ("formula_class", "FormulaClass")
-        )
+def _formula_inputs(H: Any, claims: Sequence[Claim]) -> Iterator[Input]:
+    """A referee need not read the code that makes a table, if the claims do without one."""
+    from dimcheck.checker.tabulated import ONLY_FOR_TABLES
+
+    forms = [("formula_class", "FormulaClass")] * all(claim.basis not in ONLY_FOR_TABLES for claim in claims)
+    for module, name in (*forms, ("tabulation", "TabulatingClass")):
         reader = f'lambda at: {name}.from_toml((at / "class.toml").read_text("utf-8"), "class.toml")'
-        return Input({"class.toml": _toml(H)}, (f"model.formulas.{module} import {name}",), reader)
+        yield Input({"class.toml": _toml(H)}, (f"model.formulas.{module} import {name}",), reader)
+
+
+def class_inputs(H: Any, claims: Sequence[Claim]) -> Iterable[Input]:
+    """The bundle takes the first of these with which its check passes."""
+    return [_table_input(H)] if isinstance(H, ConceptClass) else _formula_inputs(H, claims)
+
+
+def _table_input(H: ConceptClass) -> Input:
     if isinstance(H.cells, SparseCells) and is_listed_by_ones(H):
         return Input(
             {"class.csv": _csv(_ones(H, H.cells))}, ("checker.sparse_file import read_ones",), "read_ones"
@@ -88,6 +96,11 @@ def class_input(H: Any) -> Input:
 
 
 def _toml(H: Any) -> str:
+    from dimcheck.model.formulas.formula_class import _KEYS
+
+    if taken := [name for name in H.constants if name in _KEYS]:
+        raise InputError(f"a bundle holds the class as a file, where a constant cannot be named {taken[0]!r}")
+
     def quoted(text: str) -> str:
         return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 

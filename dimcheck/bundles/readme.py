@@ -8,9 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from dimcheck.bundles.inputs import is_listed_by_ones, rule_source, sizes_used
+from dimcheck.checker.envelope import read_claim
+from dimcheck.checker.rules import RULES
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import OWN, kind_named
 from dimcheck.dimensions.own_patterns import OwnPattern
+from dimcheck.dimensions.rates import RATE_KINDS
 from dimcheck.model.game import Game
 from dimcheck.render.text import basis_text, counted, printable
 from dimcheck.structures.claim import Claim
@@ -21,10 +24,34 @@ A cell is the label that the concept gives the instance. An empty cell is undefi
 _ONES = """`class.csv` lists the {instances}, and then each of {concepts} with the instances that it
 labels 1. It labels all others 0."""
 _FORMULA = """`class.toml` gives the class by a formula. Each value of the concept's variables is a concept,
-and `label` is the label that it gives an instance. The label `None` is undefined.
-Any other key is a constant."""
-_TABULATED = """A proof may be about the class as a table, with a row for each labelling. The checker
-builds that table from the formula, in `model/formulas/tabulation.py`."""
+and `label` is the label that it gives an instance. The label `None` is undefined, and matches no label.
+`instance_where` and `concept_where`, if they are there, leave out the values that fail them. Any other key is
+a constant. Formulas mean what they mean in Python, except that arithmetic is exact.
+
+The sort `1..4` has both its ends, `real[3]` is a vector, and `set[nat]` is a finite set. A `word` is a finite
+string of bits, and `w[i]` is 0 at any place outside it."""
+_TABULATED = """The class has finitely many labellings, and a proof is about their table. The checker builds
+it from the formula, in `model/formulas/tabulation.py`. If the instances are too many to list, those that get
+the same label from every concept share a column, which changes none of the values claimed. Unless the formula
+is evaluated at every value of the sorts, that no row or column is missing rests on z3."""
+_RANKS = """Each comparison in the label is of a polynomial with 0. Its rank is the least number of terms,
+each a function of the concept times one of the instance, that it takes besides a term free of the concept.
+The checker finds the ranks by exact linear algebra, and asks no solver."""
+_FORMULA_RULES = {
+    "z3": """z3 is asked for a witness of the next size, and answers that there is none.""",
+    "labellings": """With two labels, a shattered set gets every labelling, in whatever order it is listed.
+The certificate lists some labellings of one instance more than the bound. z3 answers that no instances, in
+order of their first variable, get all of these.""",
+    "rank": f"""{_RANKS} On d instances, a
+comparison of rank k has at most C(d,0) + ... + C(d,k) outcomes, or fewer by Warren's theorem. A label with
+infinitely many values counts as one more comparison. The product of these counts, and of the concept's finite
+choices, is less than the 2^d that a witness of the next size d needs.""",
+    "rank/equations": f"""{_RANKS} Every
+comparison is an equation. So even in a tree, whose instances depend on the path, one of rank k has at most
+C(d,0) + ... + C(d,k) outcomes along the paths of length d. The product of these counts, and of the concept's
+finite choices, is less than the 2^d leaves of a tree of the next depth d.""",
+}
+_UNBOUNDED = """Unbounded means that there is a witness of every finite size."""
 _OWN_PATTERN = """The value is the largest size at which some instances x0, x1, ... and concepts h0, h1, ...
 meet all the conditions. A comparison with an undefined cell is false.
 
@@ -108,6 +135,19 @@ def definitions(H: Any, kinds: Iterable[Any], claims: Sequence[Claim]) -> Iterat
         yield from _own_definition(H, kind, claims) if kind.name in OWN else [definition_of(kind)]
 
 
+def _in_a_line(claim: Claim) -> str:
+    subject = f"the {claim.kind} rate" if claim.kind in RATE_KINDS else claim.kind
+    bound = "unbounded" if claim.value == "infinite" else f"{claim.side.replace('_', ' ')} {claim.value}"
+    return f"{subject} is {bound}, by {basis_text(claim)}"
+
+
+def _formula_rules(claims: Sequence[Claim]) -> Iterator[str]:
+    for rule in dict.fromkeys(read_claim(claim.to_json()).rule for claim in claims):
+        if rule in _FORMULA_RULES:
+            yield f"## The proof rule `{rule}`"
+            yield textwrap.fill(f"{_FORMULA_RULES[rule]} See `checker/{RULES[rule]}.py`.", 110)
+
+
 def what_to_trust(others: str, start: str, code: Mapping[str, int]) -> list[str]:
     """`code` has the number of lines of each file that the check runs."""
     return [
@@ -122,12 +162,13 @@ def what_to_trust(others: str, start: str, code: Mapping[str, int]) -> list[str]
 
 def readme(H: Any, claims: Sequence[Claim], code: Mapping[str, int]) -> str:
     is_table = isinstance(H, ConceptClass)
-    stated = (f"{c.kind} is {c.side.replace('_', ' ')} {c.value}, by {basis_text(c)}" for c in claims)
     parts = ["# A claim and its proof", "About the class in this folder, `certificate.json` proves:"]
-    parts += [quoted("\n".join(stated))]
+    parts += [quoted("\n".join(map(_in_a_line, claims)))]
+    parts += [_UNBOUNDED] * any(claim.value == "infinite" for claim in claims)
     parts += how_to_check("numpy" if is_table else "numpy z3-solver", any(c.basis == "lrat" for c in claims))
     parts += ["## The class", _table_text(H) if is_table else _FORMULA]
     parts += [_TABULATED] * any(name.endswith("tabulation.py") for name in code)
     parts += definitions(H, map(kind_named, dict.fromkeys(claim.kind for claim in claims)), claims)
+    parts += _formula_rules(claims)
     parts += what_to_trust("Python, numpy" if is_table else "Python, numpy, the solver z3", "referee", code)
     return "\n\n".join(parts) + "\n"

@@ -10,7 +10,7 @@ from ..model.formulas.traces import NoTable
 from ..model.pattern import Pattern
 from .envelope import Statement
 
-_ONLY_FOR_TABLES = ("lrat", "cases", "values", "core")
+ONLY_FOR_TABLES = ("lrat", "cases", "values", "core")
 _MAY_NEED_THE_TABLE = ("counting", "relation")
 
 
@@ -27,7 +27,7 @@ def check_in_either_form(
 ) -> None:
     """The table is built only for a claim that the formula cannot settle."""
     try:
-        if claim.rule.partition("/")[0] not in _ONLY_FOR_TABLES:
+        if claim.rule.partition("/")[0] not in ONLY_FOR_TABLES:
             return check_on(H, claim, earlier)
         failure = None
     except Rejected as error:

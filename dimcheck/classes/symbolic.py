@@ -23,8 +23,7 @@ from dimcheck.tables.cells import DenseCells
 T = TypeVar("T", bound=ConceptClass)
 
 _TABLE_SHARE = 0.4
-_TABLE_SECONDS = 8.0
-_GLANCE_SECONDS = 1.0
+_TABLE_SECONDS = 5.0
 _SIZES = ("concepts", "instances", "labels", "undefined_cells")
 
 
@@ -49,9 +48,14 @@ class SymbolicClass(TabulatingClass, Shown):
         with time_limit(timeout):
             return self.table_for("this")
 
-    def table_for(self, what: str) -> ConceptClass:
-        """The same, under the ambient deadline. `what` needs it, and is named in the error: say, "--dual"."""
+    def table_for(self, what: str, *, counts_instances: bool = False) -> ConceptClass:
+        """The same, under the ambient deadline. `what` needs it, and is named in the error: say, "--dual".
+
+        If it `counts_instances`, a column may not stand for several.
+        """
         try:
+            if counts_instances and self.tabulated().is_merged:
+                raise NoTable("its instances are too many to list")
             return self._table
         except NoTable as error:
             advice = "restrict the class to some instances"
@@ -91,9 +95,13 @@ class SymbolicClass(TabulatingClass, Shown):
 
     def _as_table(self, form: type[T]) -> T:
         report("looking for the formula's table")
-        own = self.tabulated()
+        try:
+            own = self.tabulated()
+        except Undecided as error:
+            raise type(error)(f"{error} while making the formula's table") from None
+        reading = {"equal instances merged": True} if own.is_merged else {}
         with grace(_TABLE_SECONDS):  # So that a class that is tabulated has its sizes at any time.
-            table = form.from_cells(DenseCells(own.codes), own.labels, own.instances, own.concepts)
+            table = form.from_cells(DenseCells(own.codes), own.labels, own.instances, own.concepts, reading)
         table.with_values(self.instance_value)
         return table
 
@@ -101,15 +109,6 @@ class SymbolicClass(TabulatingClass, Shown):
     def is_tabulated(self) -> bool:
         """Whether its table has been made."""
         return not isinstance(vars(self).get("_tabulation", ""), str)
-
-    def may_have_table(self) -> bool:
-        """False only if a glance shows that it has none."""
-        try:
-            with suppress(Undecided, EngineDied), time_share(_TABLE_SHARE, _GLANCE_SECONDS):
-                self.tabulated()
-        except NoTable:
-            return False
-        return True
 
     def __bool__(self) -> bool:
         return True

@@ -162,7 +162,7 @@ class ConceptClass(CodedTable, Shown):
         H.reading = {**self.reading, "incomplete concepts left out": len(self) - len(rows)}
         return H
 
-    def table_for(self, what: str) -> ConceptClass:
+    def table_for(self, what: str, *, counts_instances: bool = False) -> ConceptClass:
         """Itself. A class that is given by a formula has this method too, and may refuse."""
         return self
 

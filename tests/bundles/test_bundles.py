@@ -47,6 +47,14 @@ def my_randomized(parts, value):
 def my_littlestone(parts, value):
     return 1 + min(map(value, parts.values()))
 '''
+FORMULAS = {
+    "sides": 'n = 1\ninstance = { x = "real[n]" }\nconcept = { w = "real[n]" }\n'
+    """label = '"é, up" if dot(w, x) > 0 else "down"'""",
+    "roots": 'instance = { x = "real" }\nconcept = { a = "real", b = "real" }\nlabel = "x * x == a * x + b"',
+    "bands": 'instance = { x = "real" }\nconcept = { a = "real[2]" }\nlabel = "a[0] <= x <= a[1]"',
+    "margins": 'n = 2\ngap = 0.25\ninstance = { x = "real" }\nconcept = { t = "1..n" }\n'
+    """label = '"up" if x > t + gap else "down" if x < t - gap else None'""",
+}
 # The rule, then a class and the options of `certify` that lead to it.
 CASES = [
     ("witness", "intervals:n=6", "indifferent-lcll", "--at-least", 1),
@@ -76,7 +84,15 @@ CASES = [
     ("cases/cube-trees", "prefixes:d=3", "dsl", "--backend", "search"),
     ("z3", ROOT / "instances/real-intervals.toml", "vc"),
     ("rule", ROOT / "instances/real-thresholds.toml", "littlestone"),
+    ("rank", "sides.toml", "vc"),
+    ("rank/equations", "roots.toml", "littlestone"),
+    ("labellings", "bands.toml", "vc", "--at-least", 2),
 ]
+# Whether a search leans on these rules depends on how fast it is.
+BY_HAND = {
+    "relation": {"kind": "branching", "evidence": {"from": "littlestone"}},
+    "labellings": {"kind": "vc", "evidence": {"labellings": ["101"]}},
+}
 
 
 @pytest.fixture(scope="session")
@@ -108,6 +124,8 @@ def _link(source, target):
 def _in_a_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("own.py").write_text(PLUGIN)
+    for name, text in FORMULAS.items():
+        Path(f"{name}.toml").write_text(text, "utf-8")
 
 
 def fails_with(referee, name, change):
@@ -145,15 +163,10 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
     if rule == "cases/pairs":  # The search would settle so small a class first.
         monkeypatch.setattr("dimcheck.solvers.accelerators.trees.first_look", lambda *_: Outcome(None))
     assert cli("certify", source, "--plugin", "own.py", "--kind", *options, "-o", "c.json").status == 0
-    if rule == "relation":  # Whether a search leans on one depends on how fast it is.
-        derived = {
-            "kind": "branching",
-            "at_most": 2,
-            "basis": "relation",
-            "evidence": {"from": "littlestone"},
-        }
+    if rule in BY_HAND:
         document = json.loads(Path("c.json").read_text())
-        Path("c.json").write_text(json.dumps(document | {"claims": [*document["claims"], derived]}))
+        claims = [*document["claims"], BY_HAND[rule] | {"at_most": 2, "basis": rule}]
+        Path("c.json").write_text(json.dumps(document | {"claims": claims}))
     made = cli("bundle", source, "c.json", "--plugin", "own.py", "-o", "b", "--json")
     assert made.status == 0, made.err
     claims = json.loads(Path("b/certificate.json").read_text())["claims"]
@@ -162,7 +175,10 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
     assert (run.returncode, run.stdout) == (0, f"verified: {'; '.join(made.json['claims'])}\n"), run.stderr
     assert fails_with(referee, "certificate.json", stronger(rule))
     if Path("b/class.toml").exists():
-        assert fails_with(referee, "class.toml", lambda text: text.replace('label = "', 'label = "2 * '))
+        assert fails_with(referee, "class.toml", lambda text: text.replace('"real', '"int'))
+        text = Path("b/README.md").read_text()
+        assert "littlestone is unbounded" in text if rule == "rule" else f"proof rule `{rule}`" in text
+        assert ("is an equation" in text) == (rule == "rank/equations") and "tabulation" not in text
         return
     assert fails_with(referee, "class.csv", lambda text: text[:-2] + "7\n")
     assert cli("verify", "b/class.csv", "b/certificate.json", "--plugin", "own.py").status in (0, 2)
@@ -176,6 +192,31 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
         assert (
             file.read_bytes() == (Path(dimcheck.__file__).parent / file.relative_to("b/trusted")).read_bytes()
         )
+
+
+@pytest.mark.parametrize(("rule", "kind"), [("counting", "littlestone"), ("lrat", "star")])
+def test_a_formula_with_changed_constants_is_proved_on_its_table(rule, kind, cli, referee):
+    H = "margins.toml", "--set", "n=4", "--set", "gap=1/3"
+    assert cli("certify", *H, "--kind", kind, "--backend", "sat", "-o", "c.json").status == 0
+    assert cli("bundle", "margins.toml", "c.json", "-o", "b").status == 1
+    assert cli("bundle", *H, "c.json", "-o", "b").status == 0
+    run = referee("b")
+    assert run.returncode == 0 and f"{kind} >= 2" in run.stdout and f"{kind} <= 2" in run.stdout
+    assert "a proof is about their table" in Path("b/README.md").read_text()
+    assert fails_with(referee, "certificate.json", stronger(rule))
+    assert fails_with(referee, "class.toml", lambda text: text.replace("1/3", "1/4"))
+
+
+def test_a_table_that_no_claim_needs_is_left_out(referee):
+    H = dimcheck.load("margins.toml")
+    dimcheck.bundle(H, dimcheck.certify(H, "littlestone", backend="smt"), "b")
+    assert referee("b").returncode == 0 and not list(Path("b").rglob("tabulat*"))
+
+
+def test_a_constant_that_no_file_can_hold():
+    H = dimcheck.SymbolicClass({"x": "real"}, {"a": "real"}, "x >= a + part", constants={"part": 1})
+    with pytest.raises(dimcheck.InputError, match="cannot be named 'part'"):
+        dimcheck.bundle(H, dimcheck.certify(H, "vc"), "b")
 
 
 def test_the_claim_and_the_definition_stand_in_plain_words(cli):
@@ -273,7 +314,8 @@ def test_nothing_is_written_for_a_false_claim_or_over_other_files(cli):
     Path("false.json").write_text(stronger("lrat")(Path("c.json").read_text()))
     assert cli("bundle", "intervals:n=6", "false.json", "-o", "b").status == 1
     assert cli("bundle", "intervals:n=5", "c.json", "-o", "b").status == 1
-    assert sorted(path.name for path in Path().iterdir()) == ["c.json", "false.json", "own.py"]
+    written = sorted(path.name for path in Path().iterdir() if path.suffix != ".toml")
+    assert written == ["c.json", "false.json", "own.py"]
     assert [cli("bundle", "intervals:n=6", "c.json", "-o", "b").status for _ in range(2)] == [0, 0]
     Path("b/README.md").write_text("My own notes.")
     for output in ("b", ".", "own.py", "no/such/folder"):

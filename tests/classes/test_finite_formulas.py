@@ -7,9 +7,10 @@ from fractions import Fraction
 import pytest
 
 import dimcheck
-from dimcheck import ConceptClass, InputError, SymbolicClass
+from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass, Undecided
 from dimcheck.dimensions import BUILT_IN
-from dimcheck.model.formulas import tabulation, traces
+from dimcheck.model.formulas import listing, tabulation, traces
+from dimcheck.testing import assert_depth, assert_mistake_bound, assert_rate
 
 WORDS = ["".join(bits) for length in range(4) for bits in itertools.product("01", repeat=length)]
 SUBSETS = [frozenset(s) for size in range(4) for s in itertools.combinations((2, 3, 4), size)]
@@ -145,6 +146,71 @@ def test_a_class_without_a_table_says_why(instance, concept, label, where, reaso
     with pytest.raises(InputError, match=reason):
         H.table()
     assert H and "concepts" not in H.summary()
+
+
+@pytest.mark.parametrize("test", ["x / 3 < a", "x / 3 <= a", "x / 3 == a", "(x > 9) >= a - x % 5"])
+def test_a_comparison_of_many_values(test):
+    H = SymbolicClass({"x": "-20..70"}, {"a": "-9..30"}, test)
+    code = compile(test, "label", "eval")
+    rows = {tuple(eval(code, {"x": Fraction(x), "a": a}) for x in range(-20, 71)) for a in range(-9, 31)}
+    assert H.rows() == sorted(rows)
+
+
+def test_a_proof_about_the_table_fits_every_class_with_its_hash():
+    def of(instance):
+        return SymbolicClass(instance, {"a": "0..5", "b": "0..3"}, "x + 2 * y >= a and y != b")
+
+    H, swapped = of({"x": "0..2", "y": "0..1"}), of({"y": "0..1", "x": "0..2"})
+    assert H.digest == swapped.digest and H.rows() == swapped.rows()
+    certificate = dimcheck.certify(H, "star", backend="sat").to_json()
+    assert certificate["claims"][-1]["basis"] == "lrat"
+    assert dimcheck.verify(swapped, certificate).result("star").decided
+
+
+@pytest.mark.parametrize(("module", "question"), [(traces, "solutions"), (listing, "satisfiable")])
+def test_no_table_rests_on_a_question_that_z3_left_open(module, question, monkeypatch):
+    def fresh():
+        return SymbolicClass({"x": "nat"}, {"a": "real"}, "x >= a", instance_where="x < 3")
+
+    def give_up(*_):
+        raise Undecided("z3 gave up")
+
+    certificate, H = dimcheck.certify(fresh(), "teaching").to_json(), fresh()
+    with monkeypatch.context() as patched:
+        patched.setattr(module, question, give_up)
+        with pytest.raises(Undecided, match="z3 gave up while making the formula's table"):
+            dimcheck.depth(H, "teaching")
+        with pytest.raises(Undecided):
+            dimcheck.verify(H, certificate)
+        assert dimcheck.depth(H, "littlestone").value == 2 and "concepts" not in H.summary()
+    assert dimcheck.verify(H, certificate).result("teaching").value == 2
+
+
+def test_a_pattern_that_counts_instances_does_not_use_merged_columns():
+    H = SymbolicClass({"x": "real"}, {"a": "1..2"}, "x >= a")
+
+    @dimcheck.dimension("ones")
+    def ones(m, d):
+        (h,) = m.concepts(1)
+        m.require(*[h(x) == 1 for x in m.instances(d)])
+
+    assert_depth(H, "ones", at_least=5)
+    on_the_table = dimcheck.certify(H.table(), "ones", backend="sat")
+    assert on_the_table.result("ones").value == 2 and H.table().summary()["equal instances merged"]
+    with pytest.raises(Rejected, match="merged"):
+        dimcheck.verify(H, on_the_table.to_json() | {"class_hash": H.digest})
+
+
+def test_users_assertions_take_a_partial_formula_with_text_labels():
+    label = "'up' if x[0] + x[1] > t + 0.5 else 'down' if x[0] + x[1] < t - 0.5 else None"
+    H = SymbolicClass({"x": "(0..1)[2]"}, {"t": "real"}, label)
+    assert_depth(H, "littlestone", 1)
+    assert_rate(H, "constant")
+    assert_mistake_bound(H, "soa", 1)
+    with pytest.raises(AssertionError, match="soa makes 1"):
+        assert_mistake_bound(H, "soa", 0, [(0, 0), (1, 1)])
+    with pytest.raises(InputError, match="needs `sequence`"):
+        assert_mistake_bound(SymbolicClass({"x": "real[2]"}, {"t": "0..1"}, label), "soa", 1)
 
 
 def test_a_plainly_infinite_class_asks_z3_nothing(monkeypatch):
