@@ -18,6 +18,12 @@ MOST_LABELS = 20_000
 
 
 def check(H: Any, claim: Statement, earlier: object) -> None:
+    labellings = listed_labellings(H, claim)
+    if satisfiable(with_labellings(H, claim.size(), labellings)):
+        raise Rejected("some instances get all of these labellings")
+
+
+def listed_labellings(H: Any, claim: Statement) -> Sequence[str]:
     if not (isinstance(H, FormulaClass) and len(H.listed_labels or ()) == 2):
         raise Rejected("the rule is for a formula with two labels")
     size, labellings = claim.size(), items(claim.evidence, "labellings", str)
@@ -25,8 +31,7 @@ def check(H: Any, claim: Statement, earlier: object) -> None:
         raise Rejected(f"the rule takes 1 to {MOST_LABELS:,} labels")
     if any(len(bits) != size or bits.strip("01") for bits in labellings):
         raise Rejected(f"a labelling must be {size} bits")
-    if satisfiable(with_labellings(H, size, labellings)):
-        raise Rejected("some instances get all of these labellings")
+    return labellings
 
 
 def with_labellings(H: FormulaClass, size: int, labellings: Sequence[str]) -> Script:

@@ -23,27 +23,15 @@ so there are at most k, and their places fix all d outcomes.
 from __future__ import annotations
 
 import itertools
-import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..clock import check_time
 from ..errors import Rejected
 from ..model.formulas.formula_class import FormulaClass
 from .envelope import Statement
-
-Monomial = tuple[int, ...]
-"""Its factors in order, each the index of a step; or -1 - i for the reciprocal of step i."""
-Polynomial = dict[Monomial, Any]
-
-_INSTANCE, _CONCEPT, _BOTH = 1, 2, 3
-_RING = ("+", "-", "*", "exact/", "ite")
-_TESTS = ("<", "<=", "=")
-_MOST_TERMS = 20_000
-_MOST_TERMS_IN_ALL = 1_000_000
-_MOST_ELIMINATED = 200
+from .polynomials import BOTH, CONCEPT, Polynomials
 
 
 class Test(NamedTuple):
@@ -85,41 +73,41 @@ def _sauer(depth: int, rank: float) -> int:
     return sum(itertools.accumulate(sizes, lambda count, size: count * (depth + 1 - size) // size, initial=1))
 
 
-def check(H: Any, claim: Statement, earlier: object) -> None:
+Ranking = Callable[[Polynomials, Sequence[int], bool], float]
+"""The rank of a test, from its operands and whether it is an equation."""
+
+
+def plain_rank(polynomials: Polynomials, operands: Sequence[int], is_equation: bool) -> float:
+    return polynomials.rank([polynomials.difference(operands)])
+
+
+def check(H: Any, claim: Statement, earlier: object, ranking: Ranking = plain_rank) -> None:
     if not isinstance(H, FormulaClass):
         raise Rejected("a table has no polynomial tests")
-    if not tests_of(H).rule_out(claim.size(), claim.rule == "rank/equations"):
+    if not tests_of(H, ranking).rule_out(claim.size(), claim.rule.endswith("/equations")):
         raise Rejected("the ranks of the label's tests do not prove it")
 
 
-def tests_of(H: FormulaClass) -> Tests:
+def tests_of(H: FormulaClass, ranking: Ranking = plain_rank) -> Tests:
     """Raises Rejected unless polynomial tests fix the label."""
     try:
-        return _Analysis(H, label_is_a_test=False).tests()
+        return _Analysis(H, label_is_a_test=False).tests(ranking)
     except Rejected:
         if H.formula.sort not in ("int", "real"):
             raise
-        return _Analysis(H, label_is_a_test=True).tests()
+        return _Analysis(H, label_is_a_test=True).tests(ranking)
 
 
 class _Analysis:
     """A step is `fixed` once its values at the instances are known, and `expanded` if it is in a test."""
 
     def __init__(self, H: FormulaClass, label_is_a_test: bool) -> None:
-        self._formula, self._steps = H.formula, H.formula.steps
-        self._sides: list[int] = []
-        for step in self._steps:
-            is_variable = step.operation == "variable"
-            self._sides.append(
-                (_INSTANCE if step.value in H.instance_space.sorts else _CONCEPT) * is_variable
-            )
-            for argument in step.arguments:
-                self._sides[-1] |= self._sides[argument]
+        self._formula, self._polynomials = H.formula, Polynomials(H)
         self._fixed: set[int] = set()
         self._expanded: set[int] = set()
         self._compared: list[tuple[Sequence[int], bool]] = []
-        self._choices, self._terms = 1, 0
-        last = len(self._steps) - 1
+        self._choices = 1
+        last = len(H.formula.steps) - 1
         if label_is_a_test:
             self._compare([last], True)
         else:
@@ -134,119 +122,29 @@ class _Analysis:
         self._compared.append((operands, is_equation))
         self._expanded.update(operands)
 
-    def _is_factor(self, index: int) -> bool:
-        """Whether a polynomial takes the step as it is."""
-        operation, sort, arguments, *_ = self._steps[index]
-        by_one_side = operation == "/" and self._sides[arguments[1]] != _BOTH
-        return sort == "bool" or not (operation in _RING or operation == "constant" or by_one_side)
-
     def _expand(self, index: int) -> None:
-        step = self._steps[index]
-        if not self._is_factor(index):
-            self._expanded.update(step.arguments[: 1 if step.operation == "/" else None])
-        elif self._sides[index] == _BOTH:
+        self._expanded.update(self._polynomials.parts(index))
+        if self._polynomials.is_factor(index) and self._polynomials.sides[index] == BOTH:
             self._fixed.add(index)
 
     def _fix(self, index: int) -> None:
-        operation, _, arguments, name, _, within = self._steps[index]
-        within = range(self._steps[arguments[1]].value) if operation == "mod" else within
+        steps, side = self._formula.steps, self._polynomials.sides[index]
+        operation, _, arguments, name, _, within = steps[index]
+        within = range(steps[arguments[1]].value) if operation == "mod" else within
         count = within.stop - within.start if within else len(self._formula.listed[index] or ())
-        if self._sides[index] == _CONCEPT and count:
+        if side == CONCEPT and count:
             self._choices *= count
-        elif self._sides[index] == _CONCEPT and operation == "variable":
+        elif side == CONCEPT and operation == "variable":
             raise Rejected(f"the label depends on {name} other than through comparisons of polynomials")
-        elif self._sides[index] == _BOTH and operation in _TESTS and self._steps[arguments[0]].sort != "bool":
+        elif self._polynomials.is_test(index):
             self._compare(arguments, operation == "=")
-        elif self._sides[index] & _CONCEPT:
+        elif side & CONCEPT:
             self._fixed.update(arguments)
 
-    def _is_parameter(self, factor: int) -> bool:
-        return self._sides[factor if factor >= 0 else -1 - factor] == _CONCEPT
-
-    def tests(self) -> Tests:
-        polynomials: dict[int, Polynomial | None] = {}
-        degrees: dict[int, int] = {}
-        factors: set[int] = set()
-
-        def factor(key: int) -> None:
-            polynomials[key], degrees[key] = {(key,): 1}, int(self._is_parameter(key))
-            factors.add(key)
-
-        for index in sorted(self._expanded):
-            operation, _, arguments, value, *_ = self._steps[index]
-            if self._is_factor(index):
-                factor(index)
-                continue
-            if operation == "/":
-                operation, arguments = "*", (arguments[0], -1 - arguments[1])
-                factor(arguments[1])
-            own = [degrees[each] for each in arguments]
-            degrees[index] = sum(own[:1]) + max(own[1:]) if operation in ("*", "ite") else max(own, default=0)
-            polynomials[index] = self._apply(operation, value, [polynomials[each] for each in arguments])
-        tests = []
+    def tests(self, ranking: Ranking) -> Tests:
+        polynomials, tests = self._polynomials, []
         for operands, is_equation in self._compared:
-            sides = [*[polynomials[each] for each in operands], {}][:2]
-            rank = self._rank(self._apply("-", None, sides))
-            degree = max(degrees[each] for each in operands) if operands[1:] else None
+            rank = ranking(polynomials, operands, is_equation)
+            degree = max(polynomials.degrees[each] for each in operands) if operands[1:] else None
             tests.append(Test(rank, degree, is_equation))
-        return Tests(tests, self._choices, max(1, sum(map(self._is_parameter, factors))))
-
-    def _apply(self, operation: str, value: Any, operands: Sequence[Any]) -> Polynomial | None:
-        if operation == "constant":
-            return {(): value}
-        if any(operand is None for operand in operands):
-            return None
-        one: Polynomial = {(): 1}
-        first, second, *others = operands
-        match operation:
-            case "*":
-                products = [(1, first, second)]
-            case "ite":
-                products = [(1, first, second), (-1, first, others[0]), (1, others[0], one)]
-            case "exact/":
-                products = [(1, first, {(): 1 / Fraction(second[()])})]
-            case _:
-                products = [(1, first, one), (1 if operation == "+" else -1, second, one)]
-        self._terms += (work := sum(len(left) * len(right) for _, left, right in products))
-        if work > _MOST_TERMS or self._terms > _MOST_TERMS_IN_ALL:
-            return None
-        check_time()
-        total: Polynomial = {}
-        for scale, left, right in products:
-            for (monomial, a), (other, b) in itertools.product(left.items(), right.items()):
-                key = self._product(monomial, other) if other else monomial
-                total[key] = total.get(key, 0) + scale * a * b
-        return {monomial: coefficient for monomial, coefficient in total.items() if coefficient}
-
-    def _product(self, monomial: Monomial, other: Monomial) -> Monomial:
-        """A truth value is its own square."""
-        new = [f for f in other if f < 0 or self._steps[f].sort != "bool" or f not in monomial]
-        return tuple(sorted([*monomial, *new]))
-
-    def _rank(self, polynomial: Polynomial | None) -> float:
-        """Its matrix has a row for each monomial in the concept, except 1, and a column for each other."""
-        if polynomial is None:
-            return math.inf
-        rows: dict[Monomial, Polynomial] = {}
-        for monomial, coefficient in polynomial.items():
-            if own := tuple(filter(self._is_parameter, monomial)):
-                rest = tuple(itertools.filterfalse(self._is_parameter, monomial))
-                rows.setdefault(own, {})[rest] = coefficient
-        most = min(len(rows), len({column for row in rows.values() for column in row}))
-        return most if most > _MOST_ELIMINATED else matrix_rank(rows.values())
-
-
-def matrix_rank(rows: Iterable[Polynomial]) -> int:
-    """By exact elimination. A row holds its entries that are not 0."""
-    pivots: dict[Monomial, Polynomial] = {}
-    for row in rows:
-        check_time()
-        while row and (pivot := pivots.get(first := min(row))):
-            scale = Fraction(row[first], pivot[first])
-            entries = (
-                (key, row.get(key, 0) - scale * pivot.get(key, 0)) for key in row.keys() | pivot.keys()
-            )
-            row = {key: entry for key, entry in entries if entry}
-        if row:
-            pivots[min(row)] = row
-    return len(pivots)
+        return Tests(tests, self._choices, max(1, len(polynomials.parameters)))

@@ -7,6 +7,9 @@ from ..model.constraints import Concept, Model
 from ..model.pattern import Pattern
 from ..model.table import Ints, Label, Table
 
+BY_COUNTING_LABELLINGS = ("rank", "scaled-rank", "labellings", "order-types")
+"""The rules for a kind whose witness of size d gives d instances 2^d labellings."""
+
 
 def together(concepts: Iterable[Concept]) -> Concept:
     return Concept(tuple(chain.from_iterable([concept.numbers for concept in concepts])))
@@ -17,7 +20,14 @@ class Cubes(Pattern):
     In a witness, the bits of j, highest first, are the sides that the j-th concept takes.
     """
 
-    rules: tuple[str, ...] = ("cases/splits", "cases/blocks", "lrat", "z3", "rank", "labellings")
+    rules: tuple[str, ...] = (
+        "cases/splits",
+        "cases/blocks",
+        "lrat",
+        "z3",
+        "alternation",
+        *BY_COUNTING_LABELLINGS,
+    )
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:
         """Requires that the two lists of concepts are on the two sides of x. No label is on both."""

@@ -21,6 +21,7 @@ class Pseudo(Cubes):
 
     source = "Pollard, Convergence of Stochastic Processes (1984)"
     example = ("hexagon", "pseudo", 2)
+    rules = (*Cubes.rules, "convex/levels")
     needs_numbers, scale = True, Fraction(0)
 
     def check_class(self, H: Any) -> None:

@@ -1,6 +1,7 @@
 from typing import Any
 
 from ..errors import InputError
+from .cubes import BY_COUNTING_LABELLINGS
 from .shape import Shape
 from .trees import Trees
 
@@ -10,7 +11,8 @@ class Lcl(Trees):
 
     title, title_if_binary = "the level-constrained Littlestone (LCL) dimension", "the VC dimension"
     source = "Hanneke, Raman, Shaeiri and Subedi, NeurIPS 2024, arXiv:2411.01634"
-    rules, example = (*Trees.rules, "rank", "labellings"), ("intervals:n=7", "lcl", 2)
+    rules = (*Trees.rules, *BY_COUNTING_LABELLINGS)
+    example = ("intervals:n=7", "lcl", 2)
 
     def shape(self, size: int) -> Shape:
         return (size,) if size else ()

@@ -12,7 +12,7 @@ from .cubes import Cubes, together
 class Natarajan(Cubes):
     """The Natarajan dimension is the size of the largest shattered set, if each side is a single label."""
 
-    rules, ignores_values = (*Cubes.rules, "cases/peeling"), True
+    rules, ignores_values = (*Cubes.rules, "cases/peeling", "convex"), True
     source, example = "Natarajan, Machine Learning 4 (1989)", ("hexagon", "natarajan", 1)
 
     def separate(self, m: Model, x: int, low: list[Concept], high: list[Concept]) -> None:

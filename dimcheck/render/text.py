@@ -28,6 +28,10 @@ _BASES = {
     "lrat": "an LRAT proof",
     "values": "a table of the game's values",
     "rank": "the ranks of the label's polynomial tests",
+    "scaled-rank": "the ranks of the label's polynomial tests, each scaled by a coefficient that is never 0",
+    "convex": "the convexity of the concepts that give an instance a label",
+    "alternation": "z3's finding that no two concepts take opposite sides in turn",
+    "order-types": "z3's search through the order types of points in the plane",
     "labellings": "z3's finding that no instances get all of some listed labellings",
 }
 

@@ -1,4 +1,4 @@
-"""The rules "rank" and "labellings": what they prove, and what they must refuse."""
+"""The rules "rank" and "labellings", and what all rules for formulas share."""
 
 import random
 from collections import Counter
@@ -9,15 +9,17 @@ from random_formulas import filled
 
 import dimcheck
 from dimcheck import InputError, Rejected, SymbolicClass
-from dimcheck.checker.ranks import matrix_rank
+from dimcheck.checker.polynomials import matrix_rank
 from dimcheck.checker.ranks import tests_of as polynomial_tests
 from dimcheck.checker.rules import check_claims
 from dimcheck.dimensions import kind_named
-from dimcheck.solvers.formulas.ledger import rank_bound
+from dimcheck.solvers.formulas.ledger import FormulaLedger, rank_bound
 from dimcheck.solvers.formulas.samples import sample_table
+from dimcheck.solvers.settings import Settings
 
 INSTANCE = {"x": "real", "y": "real", "n": "int", "p": "word"}
 CONCEPT = {"a": "real", "b": "real", "c": "real", "m": "int", "j": "0..3", "s": "bool", "u": "word"}
+BASES = ("rank", "scaled-rank", "convex", "labellings", "alternation", "order-types")
 
 
 def formula(label):
@@ -93,16 +95,16 @@ def test_each_condition_of_the_rank_rule(allowed, refused, kind):
 
 @pytest.mark.parametrize("kind", ["littlestone", "branching", "star", "threshold", "dual-vc"])
 def test_the_rules_are_not_for_other_kinds(kind):
-    for basis in ("rank", "labellings"):
+    for basis in BASES:
         claim = {"kind": kind, "at_most": 1, "basis": basis, "evidence": {"labellings": ["10"]}}
         with pytest.raises(Rejected, match="does not apply"):
             check_claims(formula("x >= a"), [claim])
 
 
 def test_the_rules_are_not_for_tables():
-    for basis in ("rank", "labellings"):
-        claim = {"kind": "vc", "at_most": 1, "basis": basis, "evidence": {"labellings": ["10"]}}
-        with pytest.raises(Rejected, match=r"a table has no|for a formula"):
+    for basis in BASES:
+        claim = {"kind": "natarajan", "at_most": 1, "basis": basis, "evidence": {"labellings": ["10"]}}
+        with pytest.raises(Rejected, match=r"a table has no|for a formula|about a table"):
             check_claims(dimcheck.load("thresholds:n=7"), [claim])
 
 
@@ -178,9 +180,11 @@ def test_no_sample_beats_a_bound_by_rank(seed):
     r, met = random.Random(seed), Counter()
     for case in range(250):
         H = formula(filled(r, r.choice(LABELS), 2, FORMS, LEAVES))
-        kinds = ["lcl", "littlestone", "graph", *["pseudo"] * (not H.terms.has_text)]
-        bounds = {kind: most for kind in kinds if (most := bound(H, kind)) is not None}
-        assert "lcl" in bounds, H
+        kinds = ["lcl", "littlestone", "natarajan", "graph", *["pseudo"] * (not H.terms.has_text)]
+        assert bound(H, "lcl") is not None, H
+        ledger = FormulaLedger(H, Settings())
+        known = [ledger.result(kind_named(kind)) for kind in kinds]
+        bounds = {each.kind: each.upper for each in known if each.upper is not None}
         table = sample_table(H, 100, 10, case)
         for kind, found in dimcheck.depths(table, [kind for kind in bounds if bounds[kind] < 6]).items():
             assert found <= bounds[kind], (H, kind)

@@ -66,7 +66,11 @@ def read_variables(role: str, given: object, constants: Mapping[str, Value]) -> 
 
 def _sort(given: object, constants: Mapping[str, Value], place: str) -> Sort:
     def whole(text: str) -> int:
-        formula = parse_formula(text, {}, place, constants=constants)
+        try:
+            formula = parse_formula(text, {}, place, constants=constants)
+        except InputError as error:
+            advice = ". A size is fixed: give it as a constant, such as n = 3, and `sweep` over that"
+            raise InputError(f"{error}{advice}") from None
         if formula.sort != "int":
             raise InputError(f"{place}: {text.strip()} must be a whole number, and is {formula({})}")
         return int(formula({}))

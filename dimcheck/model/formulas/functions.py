@@ -186,8 +186,9 @@ _NEAREST = {
     "int bool float": "a truth value already counts as 0 or 1, and floor(x) rounds down",
     "xor parity": "write a != b, or sum(...) % 2",
     "sin cos tan tanh exp log log2 sigmoid softmax": (
-        "no solver decides such functions exactly. Drop one that only rescales both sides of a comparison; "
-        "or make a table in Python, with dimcheck.from_functions(functions, domain)"
+        "no solver decides such functions exactly. An increasing one may be dropped from both sides of a "
+        "comparison, or from a whole label unless the kind has a scale, as fat:G has. Otherwise make a table "
+        "in Python, with dimcheck.from_functions(functions, domain)"
     ),
 }
 

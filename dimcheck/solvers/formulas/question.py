@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Any
 
+from dimcheck.checker.alternation import can_alternate
+from dimcheck.checker.order_types import Halfplanes
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
-from dimcheck.errors import OutOfTime, Undecided
+from dimcheck.errors import OutOfTime, Rejected, Undecided
 from dimcheck.model.constraints import TooLarge
 from dimcheck.model.formulas.space import Point
 from dimcheck.runtime.deadline import time_share
+from dimcheck.runtime.smt import satisfiable
 from dimcheck.solvers import smt
 from dimcheck.solvers.formulas.point_sets import usual_sets
 from dimcheck.solvers.formulas.shattering import MOST_POINTS, HardLabellings, Labeller, cube_for, label_pairs
@@ -30,6 +35,13 @@ _FEW_CONCEPTS = 32
 _MOST_FIXED_INSTANCES = 32
 _SAMPLE_SIZES = ((1000, 32), (4000, 256))  # Concepts and instances.
 _LAST_TURN_SECONDS = 1.0
+_ALL_UP_TO = 7  # Points, whose labellings all go into one question on order types.
+
+
+def _telling_labellings(size: int) -> list[str]:
+    """Points in convex position are hard to label in turn. A point inside is hard to label alone."""
+    lone = [other * at + bit + other * (size - 1 - at) for bit, other in ("01", "10") for at in range(size)]
+    return [("10" * size)[:size], ("01" * size)[:size], *lone]
 
 
 class Question:
@@ -45,8 +57,7 @@ class Question:
         self._is_linear = all(formula.is_linear for formula in formulas)
         self._turns = dict.fromkeys(self._methods(), _FIRST_TURN_SECONDS)
         self._obstacle = Undecided(
-            f"no witness of size {size:,} was found, and with products of variables the question is too "
-            "large for z3; --backend smt keeps trying"
+            f"no witness of size {size:,} was found, and with products of variables z3 cannot rule one out"
         )
 
     def _unknowns(self) -> tuple[float, float]:
@@ -63,10 +74,22 @@ class Question:
         if is_easy := self._is_linear and self._concepts <= _FEW_CONCEPTS:
             yield self._whole
         pairs = label_pairs(H, kind) if cube else []
+        has_two_labels = bool(pairs) and len(H.listed_labels or ()) == 2
+        if has_two_labels and "order-types" in kind.rules and not self._is_linear:
+            yield partial(self._by_order_types, _telling_labellings(self._size))
+        elif not has_two_labels and "alternation" in kind.rules:
+            yield self._by_alternation
         if cube and cube.points <= MOST_POINTS:
             for points in usual_sets(H.instance_space, cube.points):
                 yield from (partial(self._shatter, Labeller(H, points, pair)) for pair in pairs)
-        if pairs and "labellings" in kind.rules and len(H.listed_labels or ()) == 2:
+        if (
+            has_two_labels
+            and "order-types" in kind.rules
+            and not self._is_linear
+            and self._size <= _ALL_UP_TO
+        ):
+            yield partial(self._by_order_types, [*map("".join, product("01", repeat=self._size))])
+        if has_two_labels and "labellings" in kind.rules:
             yield HardLabellings(H, kind, self._size)
         elif not self._is_linear and self._instances <= _MOST_FIXED_INSTANCES:
             yield from (
@@ -100,6 +123,19 @@ class Question:
     def _whole(self, seconds: float) -> Claim:
         with time_share(1, seconds):
             return smt.decide(self._H, self._kind, self._size, Settings("smt"))
+
+    def _by_order_types(self, labellings: Sequence[str], seconds: float) -> Claim | None:
+        """It is nearly all truth values, so z3 ends it. A short turn would only waste the work."""
+        with suppress(Rejected), time_share(0.5):
+            is_useful = (halfplanes := Halfplanes(self._H)).tests[1:] and halfplanes.label.is_linear
+            if is_useful and not satisfiable(halfplanes.with_labellings(self._size, labellings)):
+                return Claim.refuted(self._kind, self._size, "order-types", labellings=labellings)
+        return None
+
+    def _by_alternation(self, seconds: float) -> Claim | None:
+        with time_share(1, seconds):
+            is_possible = can_alternate(self._H, self._kind, self._size)
+        return None if is_possible else Claim.refuted(self._kind, self._size, "alternation")
 
     def _shatter(self, labeller: Labeller, seconds: float) -> Claim | None:
         assert self._cube

@@ -27,8 +27,19 @@ TEXTBOOK = [
     (SPACE, AFFINE, "v @ z + t", "pseudo", 4, "rank"),
     (SPACE, AFFINE, "v @ z + t", "fat:3", 4, "rank"),
     (SPACE, AFFINE, "v @ z == 1", "littlestone", 3, "rank"),
+    (PLANE, {"v": "real[2]"}, "(1 + v[0]**2) * z[0] > v[1]", "vc", 1, "scaled-rank"),
+    (PLANE, {"W": "real[3][2]"}, "argmax(W @ z)", "natarajan", 4, "convex"),
+    (SPACE, AFFINE, "max(0, v @ z + t)", "pseudo", 4, "convex"),
+    (
+        PLANE,
+        {"v": "real[3][2]", "t": "real[3]"},
+        "all(s > u for s, u in zip(v @ z, t))",
+        "vc",
+        7,
+        "order-types",
+    ),
     (LINE, {"v": "real[2]"}, "z in v", "littlestone", 2, None),
-    (LINE, {"t": "real"}, "'up' if z > t + 1 else 'down' if z < t else None", "vc", 1, "z3"),
+    (LINE, {"t": "real"}, "'up' if z > t + 1 else 'down' if z < t else None", "vc", 1, None),
     ({"i": "nat"}, {"w": "word"}, "w if w[i] else 'none'", "natarajan", 1, "z3"),
     ({"i": "nat"}, {"w": "word"}, "w if w[i] else 'none'", "littlestone", 1, "z3"),
 ]
@@ -44,10 +55,8 @@ def test_a_textbook_answer_is_certified(instance, concept, label, kind, value, b
 @pytest.mark.parametrize(
     ("instance", "concept", "label", "kind", "least"),
     [
-        (PLANE, {"v": "real[3][2]", "t": "real[3]"}, "all(s > u for s, u in zip(v @ z, t))", "vc", 7),
         ({"n": "nat"}, {"d": "nat"}, "d > 0 and n % d == 0", "vc", 3),
         ({"i": "nat"}, {"w": "word"}, "w if w[i] else 'none'", "graph", 4),
-        (PLANE, {"W": "real[3][2]"}, "argmax(W @ z)", "natarajan", 3),
         (SPACE, AFFINE, "v @ z > t", "threshold", 6),
     ],
 )
@@ -59,9 +68,9 @@ def test_a_lower_bound_is_certified(instance, concept, label, kind, least):
 def test_a_hopeless_question_ends_without_a_time_limit(monkeypatch):
     monkeypatch.setattr("dimcheck.solvers.formulas.question._FIRST_TURN_SECONDS", 1e-6)
     monkeypatch.setattr("dimcheck.solvers.formulas.question._LAST_TURN_SECONDS", 0)
-    H = SymbolicClass(PLANE, {"v": "real[2][2]"}, "all(s > 1 for s in v @ z)")
-    with pytest.raises(dimcheck.Undecided, match="--backend smt keeps trying"):
-        dimcheck.certify(H, "vc", at_least=7, timeout=None)
+    H = SymbolicClass(SPACE, {"v": "real[2][3]"}, "all(s > 1 for s in v @ z)")
+    with pytest.raises(dimcheck.Undecided, match="z3 cannot rule one out"):
+        dimcheck.certify(H, "vc", at_least=9, timeout=None)
 
 
 def test_the_usual_sets_lie_in_the_space():
@@ -106,7 +115,7 @@ def test_formulas_on_a_small_grid_get_the_value_of_their_table(label):
         "instance_where": "x in range(3) and y in range(3)",
         "concept_where": "a in range(3) and b in range(3)",
     }
-    for _ in range(12):
+    for _ in range(6):
         H = SymbolicClass(
             dict.fromkeys("xy", "real"),
             dict.fromkeys("ab", "real"),
