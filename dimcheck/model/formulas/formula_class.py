@@ -5,7 +5,9 @@ from __future__ import annotations
 import copy
 import hashlib
 import json
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -83,7 +85,7 @@ class FormulaClass:
         except RecursionError:
             raise InputError(f"{origin}: the file is nested too deep") from None
         except ValueError as error:
-            raise InputError(f"{origin} is not valid TOML: {error}") from None
+            raise InputError(f"{origin} is not valid TOML: {error}{_culprit(text, error)}") from None
         try:
             own = {key: document.pop(key) for key in list(document) if key not in _KEYS}
             if unknown := [key for key, value in own.items() if not NUMBER.match(str(value))]:
@@ -252,3 +254,12 @@ class _Points(dict[str, Point]):
             return self.setdefault(name, self._space.point(name))
         except InputError:
             raise KeyError(name) from None
+
+
+def _culprit(text: str, error: ValueError) -> str:
+    """The text at the fault. Pasting brings in curly quotes and spaces that look like the plain ones."""
+    if not (at := re.search(r"line (\d+), column (\d+)\)$", str(error))):
+        return ""
+    rest = text.split("\n")[int(at[1]) - 1][int(at[2]) - 1 :].rstrip()
+    odd = "" if rest[:1].isascii() else unicodedata.name(rest[0], "").lower()
+    return f", at {rest[:20]!r}" * bool(rest) + f", which starts with a {odd}" * bool(odd)
