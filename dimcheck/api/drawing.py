@@ -99,6 +99,8 @@ def drawn_scene(
     else:
         witnesses, about = _witnesses(subject, H)
         name, shown = _chosen(witnesses, kind)
+        if suffix == ".dot":  # It cannot shade, so the key must not speak of shading.
+            about = {key: value for key, value in about.items() if key != "label"}
         scene = lay_out(pictured(shown, name, bool(points)), max_leaves, about, points)
     write_atomically(output, write(scene))
     return shown, scene

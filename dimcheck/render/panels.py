@@ -79,13 +79,13 @@ class _Panels:
         self._add_key()
         if count < total:
             self._notes.insert(0, f"{count} of the {total:,} labellings are shown.")
-        if self.scene.regions and not self._is_line:
+        if self.scene.regions:
             self._notes.append("The shading is sampled, and may miss what is very thin.")
         self.scene.with_caption(*self._notes)
 
     def _shaded(self, about: Mapping[str, Any]) -> dict[int, Regions]:
         """All panels or none, lest a blank one be taken for an empty concept."""
-        if not about.get("symbolic") or not self._marks.are_shapes:
+        if "label" not in about or not self._marks.are_shapes:
             return {}
         try:
             with time_share(_SHADING_SHARE):

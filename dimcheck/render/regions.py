@@ -48,8 +48,8 @@ class Shader:
         self._instances, self._concepts = (_space(role, about, constants) for role in ("instance", "concept"))
         declared = {**self._instances.declared, **self._concepts.declared}
         self._formula = parse_formula(about.get("label"), declared, "label", constants=constants)
-        if set(self._instances.sorts.values()) != {"real"}:
-            raise InputError("only reals have a label between the points")
+        if set(self._instances.sorts.values()) != {"real"} or not self._formula.has_finite_range:
+            raise InputError("regions need instances between the points, and finitely many labels")
         self._witness, self._chart = witness, chart
         self._labels = {_exact(y): y for row in witness.rows for y in row}
         self._points = list(map(self._instances.point, witness.instances))
@@ -64,6 +64,8 @@ class Shader:
         )
         self._point_at = cache(self._point)
         self._nodes = [self._point_at((x, y)) for x in self._xs for y in self._ys]
+        if not any(self._nodes):
+            raise InputError("the grid misses all instances")
 
     def _coordinates(self, point: Mapping[str, Any]) -> tuple[Fraction, Fraction]:
         x, y, *_ = *map(rational, point.values()), 0
@@ -82,8 +84,6 @@ class Shader:
         """Those of the witness's concept with this index."""
         concept = self._concepts.point(self._witness.concepts[index])
         given = [self._formula({**concept, **point}) for point in self._points]
-        if any(isinstance(y, Algebraic) for y in given):
-            raise InputError("an irrational label has no region")
         if list(map(_exact, given)) != list(map(_exact, self._witness.rows[index])):
             raise InputError("the witness is of another class")
         concept = {name: rational(value) for name, value in concept.items()}

@@ -118,6 +118,20 @@ def test_a_line_in_every_format_with_labels_that_stay_text(cli, tmp_path):
     # The key has two dots and a sample, and four of the eight marks are round.
     assert written["svg"].count("<circle") == written["tex"].count("circle[") == 7
     assert written["dot"].count('shape="circle"') == 7
+    assert "shading" in written["svg"] and "shading" not in written["dot"]
+
+
+def test_a_real_valued_class_has_its_labels_written_and_no_shading():
+    H = SymbolicClass({"x": "real"}, {"t": "real"}, "t * x")
+    few, many = (lay_out(witness_of(H, [1, 2], ts), about=H.summary()) for ts in ([0, 1], [1, 3, 5, 7]))
+    assert not few.regions and not many.regions
+    assert [item.lines[0] for item in styled(many, "written")] == ["1", "2", "3", "6", "5", "10", "7", "14"]
+
+
+def test_instances_that_no_grid_meets_are_drawn_unshaded():
+    H = SymbolicClass({"x": "real"}, {"t": "real"}, "x > t", instance_where="x * x == 2")
+    scene = lay_out(witness_of(H, ["root1(1 0 -2)", "root2(1 0 -2)"], [0]), about=H.summary())
+    assert len(styled(scene, "dot")) == 2 and not scene.regions
 
 
 def test_points_can_be_asked_for_and_declined(tmp_path):
