@@ -49,7 +49,7 @@ def one_inclusion_graph(H: Source, *, timeout: float | None = DEFAULT_TIMEOUT) -
     (Edge(instance='x0', concepts=('h1', 'h2')), Edge(instance='x1', concepts=('h0', 'h1')))
     """
     with time_limit(timeout):
-        return OneInclusionGraph.of(as_class(H).table_for("a one-inclusion graph"))
+        return OneInclusionGraph.of(as_class(H).table_for("a one-inclusion graph", counts_instances=True))
 
 
 def draw(

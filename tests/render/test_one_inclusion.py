@@ -91,3 +91,11 @@ def test_bad_requests(arguments, cause, cli, tmp_path, monkeypatch):
     run = cli("draw", *arguments.split(), "-o", "g.svg")
     assert (run.status, run.err.count("\n")) == (2, 1) and cause in run.err
     assert not (tmp_path / "g.svg").exists()
+
+
+def test_merged_columns_give_no_graph(cli, tmp_path):
+    """These two thresholds differ on a whole interval, which is one column of their table."""
+    file = tmp_path / "two.toml"
+    file.write_text('instance = { x = "real" }\nconcept = { a = "1..2" }\nlabel = "x >= a"')
+    run = cli("draw", file, "--one-inclusion", "-o", tmp_path / "graph.svg")
+    assert run.status == 2 and "too many to list" in run.err
