@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
+from dimcheck.errors import InputError
 from dimcheck.model.dimension import Dimension
 from dimcheck.solvers.ledger import Ledger
 from dimcheck.solvers.settings import Settings
@@ -29,8 +30,16 @@ def form_for(
     if isinstance(H, ConceptClass) or backend == "smt":
         return H
     kinds = list(kinds)
-    table = H.stand_in(is_needed=backend != "auto" or not all("z3" in kind.rules for kind in kinds))
-    return table if table is not None and all(map(table.serves, kinds)) else H
+    is_needed = backend != "auto" or not all("z3" in kind.rules for kind in kinds)
+    if (table := H.stand_in(is_needed)) is None:
+        return H
+    unserved = [kind.name for kind in kinds if not table.serves(kind)]
+    if unserved and is_needed:
+        raise InputError(
+            f"{unserved[0]} may count the equal columns that the formula's table has merged; "
+            "ask for it by itself, with the back end auto or smt, or export it as .smt2"
+        )
+    return H if unserved else table
 
 
 def ledger_for(

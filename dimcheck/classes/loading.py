@@ -90,15 +90,10 @@ def load(
         )
         if undefined_as is not None:
             typed = cell_label(undefined_as) if isinstance(undefined_as, str) else None
-            H = table_for("--undefined-as", H).with_undefined_as(undefined_as if typed is None else typed)
+            H = H.table_for("--undefined-as").with_undefined_as(undefined_as if typed is None else typed)
         if complete_only:
-            H = table_for("--complete-only", H).complete_only()
-        return table_for("--dual", H).dual() if dual else H
-
-
-def table_for(option: str, H: ConceptClass | SymbolicClass) -> ConceptClass:
-    """The class, for an option that a formula cannot heed."""
-    return H.table_for(option)
+            H = H.table_for("--complete-only").complete_only()
+        return H.table_for("--dual").dual() if dual else H
 
 
 def _is_file(name: str) -> bool:

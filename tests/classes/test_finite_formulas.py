@@ -195,6 +195,9 @@ def test_a_pattern_that_counts_instances_does_not_use_merged_columns():
         m.require(*[h(x) == 1 for x in m.instances(d)])
 
     assert_depth(H, "ones", at_least=5)
+    for kinds, backend in ((["ones", "teaching"], "auto"), (["ones"], "sat")):
+        with pytest.raises(InputError, match="ask for it by itself"):
+            dimcheck.depths(H, kinds, backend=backend)
     on_the_table = dimcheck.certify(H.table(), "ones", backend="sat")
     assert on_the_table.result("ones").value == 2 and H.table().summary()["equal instances merged"]
     with pytest.raises(Rejected, match="merged"):
