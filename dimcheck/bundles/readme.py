@@ -9,7 +9,7 @@ from typing import Any
 
 from dimcheck.bundles.inputs import is_listed_by_ones, rule_source, sizes_used
 from dimcheck.checker.envelope import read_claim
-from dimcheck.checker.rules import RULES
+from dimcheck.checker.formula_proofs import FORMULA_PROOFS
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import OWN, kind_named
 from dimcheck.dimensions.own_patterns import OwnPattern
@@ -36,20 +36,36 @@ the same label from every concept share a column, which changes none of the valu
 is evaluated at every value of the sorts, that no row or column is missing rests on z3."""
 _RANKS = """Each comparison in the label is of a polynomial with 0. Its rank is the least number of terms,
 each a function of the concept times one of the instance, that it takes besides a term free of the concept.
-The checker finds the ranks by exact linear algebra, and asks no solver."""
+The checker finds the ranks by exact linear algebra."""
+_ON_A_SET = """On d instances, a comparison of rank k has at most C(d,0) + ... + C(d,k) outcomes, or fewer by
+Warren's theorem. A label with infinitely many values counts as one more comparison. The product of these
+counts, and of the concept's finite choices, is less than the 2^d that a witness of the next size d needs."""
+_ON_A_TREE = """Every comparison is an equation. So even in a tree, whose instances depend on the path, one of
+rank k has at most C(d,0) + ... + C(d,k) outcomes along the paths of length d. The product of these counts,
+and of the concept's finite choices, is less than the 2^d leaves of a tree of the next depth d."""
+_SCALED = """A rank counts as one less if the scale is free and z3 finds that one coefficient has the same
+strict sign for all concepts or, in an equation, that the coefficients are never all 0."""
+_CONVEX = """The label is a piecewise linear function of polynomials that are affine in k functions of the
+concept, and k is at most the bound. z3 finds that at each instance, the concepts {sides} form a convex set in
+those k dimensions. So in a witness a hyperplane separates the two sides of each instance, and d hyperplanes
+make fewer than 2^d cells if d > k."""
+_LISTED = """With two labels, a shattered set gets every labelling, in whatever order it is listed.
+The certificate lists some labellings of one instance more than the bound."""
 _FORMULA_RULES = {
-    "z3": """z3 is asked for a witness of the next size, and answers that there is none.""",
-    "labellings": """With two labels, a shattered set gets every labelling, in whatever order it is listed.
-The certificate lists some labellings of one instance more than the bound. z3 answers that no instances, in
-order of their first variable, get all of these.""",
-    "rank": f"""{_RANKS} On d instances, a
-comparison of rank k has at most C(d,0) + ... + C(d,k) outcomes, or fewer by Warren's theorem. A label with
-infinitely many values counts as one more comparison. The product of these counts, and of the concept's finite
-choices, is less than the 2^d that a witness of the next size d needs.""",
-    "rank/equations": f"""{_RANKS} Every
-comparison is an equation. So even in a tree, whose instances depend on the path, one of rank k has at most
-C(d,0) + ... + C(d,k) outcomes along the paths of length d. The product of these counts, and of the concept's
-finite choices, is less than the 2^d leaves of a tree of the next depth d.""",
+    "z3": "z3 is asked for a witness of the next size, and answers that there is none.",
+    "rank": f"{_RANKS} {_ON_A_SET} No solver is asked.",
+    "rank/equations": f"{_RANKS} {_ON_A_TREE} No solver is asked.",
+    "scaled-rank": f"{_RANKS} {_SCALED} {_ON_A_SET}",
+    "scaled-rank/equations": f"{_RANKS} {_SCALED} {_ON_A_TREE}",
+    "convex": _CONVEX.format(sides="with any one label"),
+    "convex/levels": _CONVEX.format(sides="whose labels are below any level, and those from it up, each"),
+    "labellings": f"{_LISTED} z3 answers that no instances, sorted by their first variable, get them all.",
+    "alternation": """Sort a shattered set by its first variable. One of its concepts takes the sides low,
+high, low and so on, and another takes the opposite ones. z3 answers that no two concepts do so on one
+instance more than the bound.""",
+    "order-types": f"""{_LISTED} The label's innermost inequalities are halfplanes of
+one plane. Which points a halfplane can cut off depends only on their order type, which says of every three
+whether they turn left. z3 answers that no order type allows all the listed labellings.""",
 }
 _UNBOUNDED = """Unbounded means that there is a witness of every finite size."""
 _OWN_PATTERN = """The value is the largest size at which some instances x0, x1, ... and concepts h0, h1, ...
@@ -145,7 +161,7 @@ def _formula_rules(claims: Sequence[Claim]) -> Iterator[str]:
     for rule in dict.fromkeys(read_claim(claim.to_json()).rule for claim in claims):
         if rule in _FORMULA_RULES:
             yield f"## The proof rule `{rule}`"
-            yield textwrap.fill(f"{_FORMULA_RULES[rule]} See `checker/{RULES[rule]}.py`.", 110)
+            yield textwrap.fill(f"{_FORMULA_RULES[rule]} See `checker/{FORMULA_PROOFS[rule]}.py`.", 110)
 
 
 def what_to_trust(others: str, start: str, code: Mapping[str, int]) -> list[str]:

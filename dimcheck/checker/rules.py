@@ -12,16 +12,8 @@ from .envelope import Statement, read_claim
 RULES = {
     **dict.fromkeys(("witness", "counting"), ""),
     "relation": "relation",
-    "rule": "rates",
     # A dimension admits only those of the rest that it lists.
     "lrat": "clausal",
-    "z3": "first_order",
-    **dict.fromkeys(("rank", "rank/equations"), "ranks"),
-    **dict.fromkeys(("scaled-rank", "scaled-rank/equations"), "scaled_ranks"),
-    **dict.fromkeys(("convex", "convex/levels"), "convexity"),
-    "labellings": "labellings",
-    "alternation": "alternation",
-    "order-types": "order_types",
     "values": "game_values",
     "core": "hard_core",
     **{f"cases/{by}": f"cases.{by}" for by in ("blocks", "sequences", "splits", "peeling", "steps", "dual")},
@@ -48,7 +40,8 @@ def check_claims(H: Any, claims: Iterable[Document]) -> list[Statement]:
 
 
 def _check(H: Any, claim: Statement, earlier: list[Statement]) -> None:
-    if claim.rule not in RULES:
+    files = RULES if claim.rule in RULES else import_module(".formula_proofs", __package__).FORMULA_PROOFS
+    if claim.rule not in files:
         raise malformed(f"there is no proof rule {claim.rule!r}")
     try:
         claim.kind.check_class(H)
@@ -67,4 +60,4 @@ def _check(H: Any, claim: Statement, earlier: list[Statement]) -> None:
     elif claim.rule in claim.kind.rules and claim.kind.follows_by_counting(H, claim.side, claim.value):
         raise Rejected("the proof is not of this bound, which counting alone settles")
     else:
-        import_module(f".{RULES[claim.rule]}", __package__).check(H, claim, earlier)
+        import_module(f".{files[claim.rule]}", __package__).check(H, claim, earlier)

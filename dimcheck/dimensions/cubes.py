@@ -4,11 +4,8 @@ from collections.abc import Iterable
 from itertools import chain
 
 from ..model.constraints import Concept, Model
-from ..model.pattern import Pattern
+from ..model.pattern import BY_COUNTING_LABELLINGS, Pattern
 from ..model.table import Ints, Label, Table
-
-BY_COUNTING_LABELLINGS = ("rank", "scaled-rank", "labellings", "order-types")
-"""The rules for a kind whose witness of size d gives d instances 2^d labellings."""
 
 
 def together(concepts: Iterable[Concept]) -> Concept:

@@ -1,7 +1,7 @@
 from typing import Any
 
 from ..errors import InputError
-from .cubes import BY_COUNTING_LABELLINGS
+from ..model.pattern import BY_COUNTING_LABELLINGS
 from .shape import Shape
 from .trees import Trees
 

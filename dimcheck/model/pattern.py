@@ -15,6 +15,8 @@ from .table import Table
 
 MAX_UNKNOWNS = 2**18
 Names = Sequence[str]
+BY_COUNTING_LABELLINGS = ("rank", "scaled-rank", "labellings", "order-types")
+"""The rules for a kind whose witness of size d gives d instances 2^d labellings."""
 
 
 class Pattern(Dimension):

@@ -13,6 +13,7 @@ import dimcheck
 from dimcheck import ConceptClass
 from dimcheck.checker.clausal import proof_files
 from dimcheck.checker.envelope import read_claim
+from dimcheck.checker.formula_proofs import FORMULA_PROOFS
 from dimcheck.checker.referee import check_bundle
 from dimcheck.checker.rules import RULES
 from dimcheck.checker.sparse_file import read_ones
@@ -47,11 +48,15 @@ def my_randomized(parts, value):
 def my_littlestone(parts, value):
     return 1 + min(map(value, parts.values()))
 '''
+LINE = 'instance = { x = "real" }\nconcept = { a = "real", b = "real" }\n'
 FORMULAS = {
-    "sides": 'n = 1\ninstance = { x = "real[n]" }\nconcept = { w = "real[n]" }\n'
+    "sides": 'n = 2\ninstance = { x = "real[n]" }\nconcept = { w = "real[n]" }\n'
     """label = '"é, up" if dot(w, x) > 0 else "down"'""",
-    "roots": 'instance = { x = "real" }\nconcept = { a = "real", b = "real" }\nlabel = "x * x == a * x + b"',
-    "bands": 'instance = { x = "real" }\nconcept = { a = "real[2]" }\nlabel = "a[0] <= x <= a[1]"',
+    "roots": f'{LINE}label = "x * x == a * x + b"',
+    "bands": f'{LINE}label = "a <= x <= b"',
+    "rays": f'{LINE}concept_where = "a > 0"\nlabel = "a * x > b"',
+    "points": f'{LINE}concept_where = "a != 0"\nlabel = "a * x == b"',
+    "ramps": f'{LINE}label = "max(0, a * x + b)"',
     "margins": 'n = 2\ngap = 0.25\ninstance = { x = "real" }\nconcept = { t = "1..n" }\n'
     """label = '"up" if x > t + gap else "down" if x < t - gap else None'""",
 }
@@ -87,11 +92,23 @@ CASES = [
     ("rank", "sides.toml", "vc"),
     ("rank/equations", "roots.toml", "littlestone"),
     ("labellings", "bands.toml", "vc", "--at-least", 2),
+    ("order-types", "sides.toml", "vc", "--at-least", 1),
+    ("alternation", "bands.toml", "natarajan", "--at-least", 1),
+    ("scaled-rank", "rays.toml", "vc", "--at-least", 1),
+    ("scaled-rank/equations", "points.toml", "littlestone", "--at-least", 1),
+    ("convex", "sides.toml", "natarajan", "--at-least", 1),
+    ("convex/levels", "ramps.toml", "pseudo", "--at-least", 1),
 ]
 # Whether a search leans on these rules depends on how fast it is.
 BY_HAND = {
-    "relation": {"kind": "branching", "evidence": {"from": "littlestone"}},
-    "labellings": {"kind": "vc", "evidence": {"labellings": ["101"]}},
+    "relation": ("branching", 2, {"from": "littlestone"}),
+    "labellings": ("vc", 2, {"labellings": ["101"]}),
+    "order-types": ("vc", 3, {"labellings": [f"{bits:04b}" for bits in range(8)]}),
+    "alternation": ("natarajan", 2, {}),
+    "scaled-rank": ("vc", 1, {}),
+    "scaled-rank/equations": ("littlestone", 1, {"method": "equations"}),
+    "convex": ("natarajan", 2, {}),
+    "convex/levels": ("pseudo", 2, {"method": "levels"}),
 }
 
 
@@ -154,7 +171,7 @@ def stronger(rule):
 
 
 def test_every_proof_rule_has_a_case():
-    assert {rule for rule, *_ in CASES} == set(RULES)
+    assert {rule for rule, *_ in CASES} == {*RULES, *FORMULA_PROOFS}
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-{case[2]}")
@@ -165,8 +182,8 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
     assert cli("certify", source, "--plugin", "own.py", "--kind", *options, "-o", "c.json").status == 0
     if rule in BY_HAND:
         document = json.loads(Path("c.json").read_text())
-        claims = [*document["claims"], BY_HAND[rule] | {"at_most": 2, "basis": rule}]
-        Path("c.json").write_text(json.dumps(document | {"claims": claims}))
+        claim = dict(zip(("kind", "at_most", "evidence"), BY_HAND[rule]), basis=rule.partition("/")[0])
+        Path("c.json").write_text(json.dumps(document | {"claims": [*document["claims"], claim]}))
     made = cli("bundle", source, "c.json", "--plugin", "own.py", "-o", "b", "--json")
     assert made.status == 0, made.err
     claims = json.loads(Path("b/certificate.json").read_text())["claims"]
@@ -178,7 +195,7 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
         assert fails_with(referee, "class.toml", lambda text: text.replace('"real', '"int'))
         text = Path("b/README.md").read_text()
         assert "littlestone is unbounded" in text if rule == "rule" else f"proof rule `{rule}`" in text
-        assert ("is an equation" in text) == (rule == "rank/equations") and "tabulation" not in text
+        assert ("is an equation" in text) == rule.endswith("/equations") and "tabulation" not in text
         return
     assert fails_with(referee, "class.csv", lambda text: text[:-2] + "7\n")
     assert cli("verify", "b/class.csv", "b/certificate.json", "--plugin", "own.py").status in (0, 2)
@@ -205,6 +222,11 @@ def test_a_formula_with_changed_constants_is_proved_on_its_table(rule, kind, cli
     assert "a proof is about their table" in Path("b/README.md").read_text()
     assert fails_with(referee, "certificate.json", stronger(rule))
     assert fails_with(referee, "class.toml", lambda text: text.replace("1/3", "1/4"))
+
+
+def test_a_bundle_on_a_table_has_nothing_that_it_does_not_need():
+    dimcheck.bundle("intervals:n=4", dimcheck.certify("intervals:n=4", "vc"), "b")
+    assert not [file for file in Path("b").rglob("*") if "formula" in file.name or file.stem == "cubes"]
 
 
 def test_a_table_that_no_claim_needs_is_left_out(referee):

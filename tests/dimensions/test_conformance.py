@@ -15,6 +15,7 @@ from solving import satisfiable, witness_by_clauses
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected, SymbolicClass
+from dimcheck.checker.formula_proofs import FORMULA_PROOFS
 from dimcheck.checker.rules import RULES, check_claims
 from dimcheck.dimensions import BUILT_IN, kind_named
 from dimcheck.dimensions.rates import RATE_KINDS, RATES, UNBOUNDED_IN_CUBES, UNBOUNDED_IN_THRESHOLDS
@@ -85,7 +86,7 @@ def test_it_has_a_definition_a_source_and_an_example(listed):
     kind, family = kind_named(name), listed.partition(":")[0]
     assert type(kind) is definition(listed) and kind.name == name
     assert any(len((base.__doc__ or "").split()) > 8 for base in type(kind).__mro__[:2])
-    assert kind.source.strip() and backends(name) and set(kind.rules) <= set(RULES)
+    assert kind.source.strip() and backends(name) and set(kind.rules) <= set(RULES | FORMULA_PROOFS)
     assert family in brute.DEFINITIONS, "tests/brute needs a brute force for it"
     assert brute.depth(dimcheck.load(entry).rows(), name) == dimcheck.depth(entry, name).value == value
 
@@ -96,7 +97,9 @@ def test_a_rate_is_no_depth_and_is_constant_on_a_table(name):
     assert kind_named(name).__doc__ and kind_named(name).source
     with pytest.raises(InputError, match="use classify"):
         dimcheck.depth(H, name)
-    for side, value, basis in product(("at_least", "at_most"), (*RATES, 0, 1, "infinite"), RULES):
+    for side, value, basis in product(
+        ("at_least", "at_most"), (*RATES, 0, 1, "infinite"), RULES | FORMULA_PROOFS
+    ):
         claim = {"kind": name, side: value, "basis": basis, "witness": {}}
         assert passes(H, [claim]) == ((side, value, basis) == ("at_most", "constant", "counting"))
 
@@ -258,7 +261,7 @@ def test_evidence_proves_nothing_false_of_another_kind_or_side_or_by_another_rul
             earlier, side = document["claims"][:index], side_of(claim)
             flipped = {{"at_least": "at_most", "at_most": "at_least"}.get(k, k): v for k, v in claim.items()}
             altered = [claim | {"kind": other} for other in KINDS] + [flipped]
-            for rule in RULES:
+            for rule in RULES | FORMULA_PROOFS:
                 basis, _, method = rule.partition("/")
                 evidence = {k: v for k, v in claim.get("evidence", {}).items() if k != "method"}
                 evidence |= {"method": method} if method else {}

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import dimcheck
+from dimcheck.checker.formula_proofs import FORMULA_PROOFS
 from dimcheck.checker.rules import RULES
 from dimcheck.dimensions import BUILT_IN, kind_named
 from dimcheck.dimensions.rates import RATE_KINDS
@@ -25,7 +26,7 @@ WORDS = [
     "constant",
     "3/2",
     "drat",
-    *{w: 0 for r in RULES for w in r.split("/")},
+    *{w: 0 for r in RULES | FORMULA_PROOFS for w in r.split("/")},
 ]
 VALUES = [*range(-1, 6), *WORDS, "x0", "x1", "h0", "h3", None, True, 1.0, 2**70, [], {}]
 

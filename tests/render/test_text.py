@@ -3,6 +3,7 @@
 import pytest
 
 import dimcheck
+from dimcheck.checker.formula_proofs import FORMULA_PROOFS
 from dimcheck.checker.rules import RULES
 from dimcheck.render.text import basis_text, glossary
 from dimcheck.structures.claim import Claim
@@ -39,7 +40,9 @@ def test_many_results_fill_one_screen_with_their_proofs_in_a_column(cli):
     assert len({line.index("(") for line in results}) == 1
 
 
-@pytest.mark.parametrize("basis", sorted({rule.split("/")[0] for rule in RULES} - {"counting"}))
+@pytest.mark.parametrize(
+    "basis", sorted({rule.split("/")[0] for rule in RULES | FORMULA_PROOFS} - {"counting"})
+)
 def test_every_proof_rule_has_words(basis):
     evidence = {"from": "lcl", "rule": "bounded-lcl"}
     assert len(basis_text(Claim("vc", "at_most", 1, basis, None, evidence)).split()) > 2
