@@ -3,6 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterator
+from importlib.util import resolve_name
 from pathlib import Path
 
 import networkx as nx
@@ -33,7 +34,7 @@ def _imported_names(file: Path, package: Path) -> Iterator[str]:
                 func=ast.Name(id="import_module") | ast.Attribute(attr="import_module"),
                 args=[ast.Constant(value=str(name)), *_],
             ):
-                yield name
+                yield resolve_name(name, ".".join(folders))
 
 
 def circles(package: Path) -> list[list[str]]:
@@ -61,6 +62,7 @@ def test_there_is_no_circle_of_imports():
         "if TYPE_CHECKING:\n    from toy.first import name",
         "import_module('toy.first')",
         "importlib.import_module('toy.first')",
+        "import_module('..first', __package__)",
     ],
 )
 def test_a_circle_is_found_however_it_is_written(tmp_path, way_back):
