@@ -74,7 +74,9 @@ class TreeAdversary:
     def guarantee(self, deterministic: bool) -> Bound:
         fewest, mean = self._plan.forks_within(len(self.sequence))
         if not self._forcing:
-            return Bound("expected mistakes", mean / 2, "half the forks, in the mean over all leaves")
+            return Bound(
+                "average mistakes", mean / 2, "half the forks, over all walks; one run may have fewer"
+            )
         if deterministic:
             return Bound("mistakes", fewest, "one at every fork")
         return Bound("expected mistakes", fewest / 2, "half of one at every fork")
@@ -100,7 +102,9 @@ class RepeatingAdversary:
         if not self._coin:
             return None
         return Bound(
-            "expected regret", math.sqrt(len(self.sequence) / 8), "sqrt(T/8), in the mean over all flips"
+            "average regret",
+            math.sqrt(len(self.sequence) / 8),
+            "sqrt(T/8), over all coin flips; one run may have less",
         )
 
 

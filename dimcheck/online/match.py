@@ -155,7 +155,7 @@ def _check(match: Match) -> None:
     lower, upper = match.lower, match.upper
     if lower is not None and lower.measure == "mistakes" and match.mistakes < lower.value:
         raise InternalFault(f"{match.learner} made fewer mistakes than its adversary must force")
-    if upper is not None and upper.measure != "expected mistakes":
+    if upper is not None and upper.measure != "average mistakes":
         measured = match.mistakes if upper.measure == "mistakes" else match.expected_regret
         if measured is not None and measured > upper.value + _SLACK:
             raise InternalFault(f"{match.learner} broke its proved bound: {measured} > {upper.value}")

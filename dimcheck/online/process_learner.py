@@ -86,6 +86,4 @@ class ProcessLearner(VersionSpaceLearner):
             for batch in range(1, batch_of(rounds - 1) + 1)
         )
         estimated = "" if self._process is None else ", if the draws estimate the law well"
-        return Bound(
-            "expected mistakes", total, f"the sum of the batches' bounds for lcl <= {lcl}{estimated}"
-        )
+        return Bound("average mistakes", total, f"the sum of the batches' bounds for lcl <= {lcl}{estimated}")

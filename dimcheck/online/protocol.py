@@ -31,7 +31,9 @@ class Learner(Protocol):
     def update(self, instance: str, label: Label) -> None: ...
 
 
-Measure = Literal["mistakes", "expected mistakes", "expected regret"]
+Measure = Literal["mistakes", "expected mistakes", "expected regret", "average mistakes", "average regret"]
+"""An expected number is a mean over the learner's own draws, on the labels of this run. An average is a
+mean over all the runs that a random adversary or process may bring, and does not bound any one of them."""
 
 
 @dataclass(frozen=True)

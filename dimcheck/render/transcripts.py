@@ -74,7 +74,7 @@ def _totals(match: Match) -> Iterator[str]:
     if not match.deterministic:
         line += f" ({_number(match.expected_mistakes)} expected)"
     bounds = {">=": match.lower, "<=": match.upper}
-    about_regret = any(bound and bound.measure == "expected regret" for bound in bounds.values())
+    about_regret = any(bound and "regret" in bound.measure for bound in bounds.values())
     if match.expected_regret is not None and (match.best_loss or about_regret):
         line += f"; the best concept makes {match.best_loss:,}; regret {match.regret:,}"
         line += "" if match.deterministic else f" ({_number(match.expected_regret)} expected)"
@@ -96,6 +96,10 @@ def play_text(play: Play, full: bool = False) -> str:
     return "\n\n".join([*parts, "\n".join(line for match in play.matches for line in _totals(match))])
 
 
+def _on_average(bound: Bound) -> str:
+    return ", on average" * bound.measure.startswith("average")
+
+
 def plot_play(play: Play, path: PathLike) -> None:
     """Mistakes so far against the round, and each bound on the total that says more than T does."""
     series, ends = [], [0, len(play.sequence)]
@@ -106,12 +110,11 @@ def plot_play(play: Play, path: PathLike) -> None:
         if match.upper is not None and match.best_loss is not None:
             limit = match.upper.value + match.best_loss * (match.upper.measure == "expected regret")
             if limit < ends[1]:
-                series.append(
-                    Series(f"{match.learner}: at most", ends, [limit] * 2, dashed=True, colour=index)
-                )
-    floors = [
-        match.lower.value for match in play.matches if match.lower and "mistakes" in match.lower.measure
-    ]
+                name = f"{match.learner}: at most{_on_average(match.upper)}"
+                series.append(Series(name, ends, [limit] * 2, dashed=True, colour=index))
+    floors = [match.lower for match in play.matches if match.lower and "mistakes" in match.lower.measure]
     if floors:
-        series.append(Series("forced: at least", ends, [min(floors)] * 2, dashed=True, colour=7))
+        floor = min(floors, key=lambda bound: bound.value)
+        name = f"forced: at least{_on_average(floor)}"
+        series.append(Series(name, ends, [floor.value] * 2, dashed=True, colour=7))
     save_plot(path, series, x_label="round", y_label="mistakes so far", finished=play.finished)
