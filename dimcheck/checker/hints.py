@@ -19,8 +19,8 @@ from ..runtime.smt import Script, call, numeral, satisfiable, solve
 
 _EXAMPLE_SECONDS = 1.0
 _SMT_SORTS = {"real": "Real", "bool": "Bool"}
-# A sequence is played with the concepts that are defined on all of it. The other patterns have enough
-# concepts that `applies` covers on a whole sequence: dense ones those that lie between its instances.
+# A sequence is played with the concepts that are defined on all of it. For the other patterns `applies`
+# covers enough of those: their sequences are finite or, if dense, leave concepts between their instances.
 _DEFINED_THROUGHOUT = ("cube", "indifferent-tree")
 _NODES = Space.parse("node", {"u": "word", "n": "nat"}, "len(u) == n*(n+1)//2")
 _OFF_PATH = {"p": "word", "u": "word", "w": "word", "v": "word"}

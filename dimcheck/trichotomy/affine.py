@@ -64,7 +64,7 @@ _START: dict[str, tuple[list[Arguments], list[Pair]]] = {
         ],
     ),
     "spaced-singletons": (
-        [(_HALF, _NEAR), (2 * _NEAR, _NEAR), (_HALF, _NEAR**3)],
+        [],  # An open interval's ends keep no fixed distance from its point.
         [
             ((s, e), (s + steps * e, e))
             for s, e in [(_HALF, _NEAR), (2 * _NEAR**3, _NEAR**4), (1 - 2 * _NEAR**3, _NEAR**4)]
@@ -127,7 +127,7 @@ class AffineSearch:
             pairs = [*pairs, *_both_ways(((0,), (far,)), ((far - 1,), (far,)))]
         for pair in pairs:
             self._fit(*pair)
-        if largest is None or factors:
+        if diagonal and (largest is None or factors):
             self._follow_a_boundary(diagonal, pairs[0])
         self._candidates = 0
 

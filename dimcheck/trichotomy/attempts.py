@@ -68,7 +68,7 @@ def searches(H: SymbolicClass, depths: Ledger) -> Iterator[Attempt]:
             yield from (_affine(H, pattern, largest) for largest in (1, None, 3))
         yield _matching(H, pattern, _FEW_MAPS)
     yield _affine(H, "singletons", None)
-    yield from [_affine(H, "spaced-singletons", None)] * is_dense
+    yield from [_affine(H, "spaced-singletons", largest) for largest in (1, None)] * is_dense
     yield from _refutations(H, depths)
     yield from _sparse_tops(H)
     if not is_linear:
@@ -103,24 +103,24 @@ def _matching(H: SymbolicClass, pattern: str, most: int, gap: Value = 0) -> Atte
 
 
 def _refutations(H: SymbolicClass, depths: Ledger) -> Iterator[Attempt]:
-    for depth in range(2, _DEEPEST + 1):
-        for rule, kind in ((rule, kind) for rule, kinds in REFUTED_KINDS.items() for kind in kinds):
-            if _is_awkward(H):
-                evidence = {"rule": rule, "kind": kind, "depth": depth, "without_where": True}
-                yield Attempt(rule, partial(checked, H, evidence), f"{kind} without where", is_slow=depth > 3)
-            yield Attempt(rule, partial(_bounded, depths, rule, kind, depth), kind, is_slow=depth > 3)
+    for rule, kind in ((rule, kind) for rule, kinds in REFUTED_KINDS.items() for kind in kinds):
+        for depth in range(2, _DEEPEST + 1) if _is_awkward(H) else ():
+            evidence = {"rule": rule, "kind": kind, "depth": depth, "without_where": True}
+            yield Attempt(rule, partial(checked, H, evidence), f"{kind} without where", is_slow=depth > 3)
+        yield Attempt(rule, partial(_bounded, depths, rule, kind, _DEEPEST), kind)
 
 
-def _bounded(depths: Ledger, rule: str, name: str, depth: int) -> Evidence:
-    """Evidence that rests on any finite bound on a kind. Failing that, the ledger is asked about a depth."""
-    if depths.result(kind := kind_named(name)).upper is None:
-        depths.pursue([Goal(kind, depth)])
-    if (known := depths.result(kind)).upper is not None:
-        return {"rule": rule, "kind": name, "depth": known.upper + 1, "from": name}
-    if known.lower >= depth:
-        raise Rejected(f"{name} is at least {known.lower}")
-    check_time()
-    raise depths.death or Undecided(str(known.obstacle))
+def _bounded(depths: Ledger, rule: str, name: str, deepest: int) -> Evidence:
+    """Evidence that rests on any finite bound on a kind. The ledger climbs until it has one."""
+    kind = kind_named(name)
+    while (known := depths.result(kind)).upper is None:
+        if known.lower >= deepest:
+            raise Rejected(f"{name} is at least {known.lower}")
+        depths.pursue([goal := Goal(kind, known.lower + 1)])
+        if not goal.is_met(known := depths.result(kind)):
+            check_time()
+            raise depths.death or Undecided(str(known.obstacle))
+    return {"rule": rule, "kind": name, "depth": known.upper + 1, "from": name}
 
 
 def _sparse_tops(H: SymbolicClass) -> Iterator[Attempt]:

@@ -39,12 +39,14 @@ class SymbolicLedger(FormulaLedger):
         super().__init__(H, settings, verified)
         self._class, self._prover = H, Prover(H, self)
         self._turns: dict[str, float] = {}
+        self._goals: Sequence[Goal] = ()
 
     def pursue(self, goals: Sequence[Goal]) -> None:
         for goal in goals:
             goal.kind.check_class(self._class)
             if gap := family_and_gap(goal.kind)[1]:
                 self._prover.seek_gap(gap)
+        self._goals = goals
         super().pursue(goals)
         self.death = self.death or self._prover.death
 
@@ -77,15 +79,18 @@ class SymbolicLedger(FormulaLedger):
         return not self._patterns_for(kind) and self._prover.may_hold(attempt.rule)
 
     def _use_patterns(self, goal: Goal) -> None:
-        """Records an infinite depth, and a finite witness from the pattern for the reader to look at."""
-        kind = goal.kind
-        for evidence in self._patterns_for(kind)[:1]:
-            if kind.largest == math.inf:
-                self.claims.append(Claim(kind.name, "at_least", "infinite", "rule", None, evidence))
-                self._draw_conclusions(kind.name)
+        """Records infinite depths, each with a finite witness from the pattern for the reader to look at.
+
+        All the goals are served at once, since a relation would settle the others without a witness.
+        """
+        goals = filter(self._is_open, dict.fromkeys([goal, *self._goals]))
+        for own, evidence in [(each, e) for each in goals for e in self._patterns_for(each.kind)[:1]]:
+            if own.kind.largest == math.inf:
+                self.claims.append(Claim(own.kind.name, "at_least", "infinite", "rule", None, evidence))
+                self._draw_conclusions(own.kind.name)
             with suppress(Undecided), grace(0.2):
-                sample = self._sample_tree if isinstance(kind, Trees) else self._sample_witness
-                if claim := sample(goal, self._class.hint(evidence["hint"])):
+                sample = self._sample_tree if isinstance(own.kind, Trees) else self._sample_witness
+                if claim := sample(own, self._class.hint(evidence["hint"])):
                     self._record(claim)
 
     def _sample_tree(self, goal: Goal, hint: Hint) -> Claim | None:

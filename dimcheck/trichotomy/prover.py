@@ -30,6 +30,8 @@ _HINT_SECONDS = 5.0
 _RUNGS_AT_ONCE = 2
 
 Wanted = Callable[[Attempt], bool]
+_UNITING = Attempt("union", dict, "union")
+"""It is never run. Whoever wants it wants the upper bounds of a union's parts."""
 
 
 def _claims_from(proved: Iterable[Evidence]) -> list[Claim]:
@@ -54,8 +56,7 @@ class Prover:
         self._H, self._depths = H, depths or FormulaLedger(H, Settings())
         self.proved: list[Evidence] = []
         self.death: EngineDied | None = None
-        self.failures: dict[str, str] = {}
-        """For a rule that has failed, the last reason."""
+        self._failures: dict[str, str] = {}
         self._first, self._searches = list(first_attempts(H, self._depths)), list(searches(H, self._depths))
         self._hint_failures: dict[str, str] = {}
         self._selector = _selector(H)
@@ -66,6 +67,9 @@ class Prover:
         waiting = [a.ladder for a in self._first if a.is_hint]
         late = [f"{hint} is not used: {why_stopped()} before it was checked" for hint in waiting]
         return [*self._hint_failures.values(), *late]
+
+    def why_not(self, rule: str) -> str:
+        return self._failures.get(rule, "it was not shown to hold")
 
     def claims(self, proved: Sequence[Evidence]) -> list[Claim]:
         """What some of the proved rules say of the rates, after the bounds on depths that they rest on."""
@@ -116,9 +120,9 @@ class Prover:
         self._go_through(self._first, wanted, seconds)
         are_open = []
         # A union's parts are simpler than the whole, and have all its rates and patterns.
-        parts = self._parts if time_left() and any(map(wanted, self._searches)) else []
+        parts = self.parts if time_left() and any(map(wanted, self._searches)) else []
         for number, part in enumerate(parts):
-            are_open.append(part.take_turns(partial(part._serves, wanted), seconds))
+            are_open.append(part.take_turns(partial(self._serves, wanted, part), seconds))
             self.death = self.death or part.death
             self._lift_patterns(number)
             self._go_through(self._first, wanted, seconds)
@@ -152,30 +156,35 @@ class Prover:
             if isinstance(error, EngineDied):
                 self.death = error
             if isinstance(error, Rejected):
-                self.failures[attempt.rule] = str(error)
+                self._failures[attempt.rule] = str(error)
             if attempt.is_hint:
                 verdict = "refused" if isinstance(error, Rejected) else "not used"
                 self._hint_failures[attempt.ladder] = f"{attempt.ladder} is {verdict}: {error}"
         return True
 
     @cached_property
-    def _parts(self) -> list[Prover]:
+    def parts(self) -> list[Prover]:
+        """One for each part of a union, and none for any other class."""
         with suppress(InputError, Undecided):
             return list(map(Prover, parts_of(self._H, self._selector))) if self._selector else []
         return []
 
-    def _serves(self, wanted: Wanted, attempt: Attempt) -> bool:
-        """Whether an attempt on this part is of use to the whole, which wants these."""
-        if RULES[attempt.rule].side == "at_least":
-            is_proved = any(evidence["rule"] == attempt.rule for evidence in self.proved)
-            return not is_proved and wanted(attempt) and self.may_hold(attempt.rule)
-        return attempt.rule in BY_FORM or (wanted(attempt) and self.narrows(attempt.rule))
+    def _serves(self, wanted: Wanted, part: Prover, attempt: Attempt) -> bool:
+        """Whether an attempt on a part is of use to the whole. An upper bound may be one that it lacks."""
+        rule = RULES[attempt.rule]
+        if attempt is _UNITING:
+            return wanted(attempt)
+        if rule.side == "at_least":
+            return wanted(attempt) and part.may_hold(attempt.rule)
+        places = zip(self._places(attempt.rule), part._places(attempt.rule))
+        gains = (rate < most and max(least, rate) < own for (least, rate, most), (_, _, own) in places)
+        return attempt.rule in BY_FORM or (wanted(_UNITING) and any(gains) and part.may_hold(attempt.rule))
 
     def _lift_patterns(self, number: int) -> None:
         """A part's pattern is the whole's, with the variable that picks that part."""
         assert self._selector
         picked = {self._selector: str(values_of(self._H.concept_space.declared[self._selector])[number])}
-        for evidence in self._parts[number].proved:
+        for evidence in self.parts[number].proved:
             if hint := evidence.get("hint"):
                 whole = {**evidence, "hint": {**hint, "concept": picked | hint["concept"]}}
                 if whole not in self._lifted:
@@ -184,11 +193,11 @@ class Prover:
 
     def _unite(self, setting: str) -> None:
         """The worst of the parts' upper bounds is the whole's."""
-        rates = [part.bounds(setting)[1] for part in self._parts]
+        rates = [part.bounds(setting)[1] for part in self.parts]
         if RATES.index(rate := max(rates, key=RATES.index)) < RATES.index(self.bounds(setting)[1]):
             proofs = [
                 part.claims([e for e in part.proved if (setting, "at_most", own) in rates_from(e)][:1])
-                for part, own in zip(self._parts, rates)
+                for part, own in zip(self.parts, rates)
             ]
             parts = [[claim.to_json() for claim in claims] for claims in proofs]
             details = {"variable": self._selector, "setting": setting, "rate": rate, "parts": parts}

@@ -31,7 +31,7 @@ _CONDITIONS = {
     "lcll-tree": f"the class contains an infinite ordinary {_LCLL} tree",
     "finite-thresholds": "the class contains thresholds of every finite size",
     "finite-concepts": "the class has finitely many concepts",
-    "union": "that is so of each part, that is, for each value of {variable}",
+    "union": "the class is a union, over the values of {variable}, of parts that are no harder",
 }
 # For a lower bound that is missing: the patterns of a hint that would prove it.
 _PATTERNS = {
@@ -40,13 +40,8 @@ _PATTERNS = {
     ("universal", "log"): "dense or fractions",
     ("universal", "linear"): "cube or indifferent-tree",
 }
-# For an upper bound that is missing: the rules that are worth knowing about, and what else would prove it.
-_UPPER_RULES = {
-    ("uniform", "constant"): ((), "a finite branching or Littlestone dimension"),
-    ("uniform", "log"): (("sign-patterns",), "a finite LCL dimension"),
-    ("universal", "constant"): (("linear-integers", "no-sparse-top"), "a finite branching dimension"),
-    ("universal", "log"): (("sign-patterns",), "a finite LCL dimension"),
-}
+# For an upper bound that is missing: what a rule lacks, where that is not a flaw in the formula's form.
+_NEEDS = {"bounded-trees": "a finite branching dimension", "bounded-lcl": "a finite LCL dimension"}
 
 
 def reason(evidence: Evidence) -> str:
@@ -63,14 +58,18 @@ def _written(image: str | list[Any]) -> str:
     return image if isinstance(image, str) else f"({', '.join(map(_written, image))})"
 
 
-def what_is_missing(setting: str, least: str, most: str, failures: Mapping[str, str]) -> Iterator[str]:
-    """For each rate that is still possible, the bounds that it lacks. `failures` says why rules failed."""
+def what_is_missing(setting: str, least: str, most: str, rules: Mapping[str, str]) -> Iterator[str]:
+    """The bounds that would narrow a rate. `rules` are those still possible, each with why it failed."""
     for lower, higher in pairwise(RATES[RATES.index(least) : RATES.index(most) + 1]):
         patterns = _PATTERNS[setting, higher]
         yield f"missing for at least {higher}: a pattern; if there is one, give a [[hint]] for {patterns}"
-        rules, remedy = _UPPER_RULES[setting, lower]
-        failed = [f"; {rule} fails, as {failures[rule]}" for rule in rules if rule in failures]
-        yield f"missing for at most {lower}: {remedy}{' or another rule' * bool(failed)}{''.join(failed)}"
+        ways = [
+            f"{name} needs {_NEEDS[name]}" if name in _NEEDS else f"{name} fails, as {failure}"
+            for name, failure in rules.items()
+            if (RULES[name].side, RULES[name].rate) == ("at_most", lower) and setting in RULES[name].settings
+        ]
+        advice = "no rule gives it, unless the class can be written as a union of [[part]]s"
+        yield f"missing for at most {lower}: {'; '.join(ways) or advice}"
 
 
 def rule_text(evidence: Evidence) -> str:

@@ -38,7 +38,7 @@ def searched(name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_frozen_sample_verifies_and_says_what_was_proved_again(name):
     verified = dimcheck.verify(class_of(name), FOLDER / name)
-    assert ", ".join(map(str, verified.claims)) == SAMPLES[name]
+    assert ", ".join(map(str, verified.claims)) == SAMPLES[name].replace(">= infinite", "= unbounded")
     assert list(map(str, verified.proved_again)) == [f"{c['kind']} <= {c['at_most']}" for c in searched(name)]
     assert verified.version == 2
     if verified.proved_again:

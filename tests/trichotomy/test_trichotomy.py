@@ -25,6 +25,7 @@ from dimcheck.trichotomy.prover import Prover
 from dimcheck.trichotomy.unroll import first_fork, unrolled
 
 INSTANCES = Path(__file__).parents[2] / "instances"
+OLD_EXAMPLE = Path(__file__).parents[1] / "frozen" / "v1" / "certificates" / "example-3-1.toml"
 CONSTANT, LOG, LINEAR = ("constant", "constant"), ("log", "log"), ("linear", "linear")
 LOG_CONSTANT, LINEAR_CONSTANT = ("log", "constant"), ("linear", "constant")
 # The uniform and universal rates, and whether an infinite ordinary Littlestone tree is proved or denied.
@@ -84,17 +85,18 @@ def test_verdicts_are_proved_and_verify(name, cli, tmp_path):
     ],
 )
 def test_a_certificate_with_letters_verifies_and_is_told_in_names(name, letters, cli, tmp_path):
-    result, path = dimcheck.classify(example(name)), tmp_path / "old.json"
+    source = OLD_EXAMPLE if name == "example-3-1" else INSTANCES / f"{name}.toml"
+    result, path = dimcheck.classify(source), tmp_path / "old.json"
     assert set(letters) <= set(result.rules)
     result.certificate.save(path)
     for rule, letter in letters.items():
         path.write_text(path.read_text().replace(f'"rule": "{rule}"', f'"rule": "{letter}"'))
-    run = cli("verify", INSTANCES / f"{name}.toml", path)
+    run = cli("verify", source, path)
     assert run.status == 0 and all(f"by the rule {rule}," in run.out for rule in letters)
 
 
 def test_a_map_too_long_to_write_is_no_input_error():
-    result = dimcheck.classify(symbolic("x:nat", "a:nat", "x*1e-200 >= a*1e200"), timeout=3)
+    result = dimcheck.classify(symbolic("x:nat", "a:nat", "x*1e-200 >= a*1e200"), timeout=1)
     assert "log" in result.uniform.possible and result.universal.value == "constant"
 
 
@@ -148,7 +150,10 @@ def test_an_open_gap_is_reported_as_a_range(cli, tmp_path):
     )
     run = cli("classify", path)
     assert run.status == 3 and "universal rate is undecided, between constant and log" in run.out
+    assert "missing for at least log: a pattern; if there is one, give a [[hint]] for dense or" in run.out
+    assert "missing for at most constant" in run.out and "depends on a real of the concept" in run.out
     result = dimcheck.classify(path)
+    assert not any("missing" in reason for reason in result.uniform.reasons)
     with pytest.raises(Undecided):
         _ = result.universal.value
     with pytest.raises(TypeError):
