@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from dimcheck.errors import Rejected as Rejected
     from dimcheck.errors import Undecided as Undecided
     from dimcheck.online.protocol import Learner as Learner
+    from dimcheck.online.regret.law import Law as Law
     from dimcheck.structures.certificate import Certificate as Certificate
     from dimcheck.structures.decoder import Decoder as Decoder
     from dimcheck.structures.result import Result as Result
@@ -75,6 +76,7 @@ _EXPORTS = {
     "classes.table": ("ConceptClass",),
     "errors": ("DimcheckError", "InputError", "InternalFault", "Rejected", "Undecided"),
     "online.protocol": ("Learner",),
+    "online.regret.law": ("Law",),
     "structures.certificate": ("Certificate",),
     "structures.result": ("Result",),
     "structures.decoder": ("Decoder",),

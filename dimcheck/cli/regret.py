@@ -41,7 +41,7 @@ def command(
     as_json: bool,
     **reader_options: Any,
 ) -> int:
-    """Rademacher complexities and minimax regret, as exact fractions."""
+    """Minimax regret, its dual game and Rademacher complexities, as exact fractions."""
     if rounds is None and tree is None:
         raise click.UsageError("give --rounds, or one tree with --tree")
     with session(timeout, as_json) as run:

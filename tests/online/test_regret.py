@@ -313,7 +313,7 @@ def test_no_memory_gives_bounds_that_hold(monkeypatch):
 @pytest.mark.parametrize(
     ("rows", "options", "message"),
     [
-        ([[0], [1], [2]], {"rounds": 2}, "binary"),
+        ([[0], [1], [2]], {"tree": [0]}, "binary"),
         ([[0], [None]], {"rounds": 2}, "total"),
         ([["a"], ["b"]], {"rounds": 2, "values": True}, "not a rational"),
         ([["1e999999999"], [0]], {"rounds": 2, "values": True}, "not a rational"),

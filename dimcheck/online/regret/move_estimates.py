@@ -15,6 +15,14 @@ Floats = NDArray[np.float64]
 _MOST_BOUNDED_ROUNDS = 24
 
 
+def chances_of_leading(states: Ints, left: int, spread: int) -> Floats:
+    """A guess, for each state, at which concept will lead in the end."""
+    rate = math.sqrt(4 * math.log(states.shape[1]) / left) / spread
+    chances: Floats = np.exp(np.multiply(states, -rate, dtype=float)) * (states < left * spread)
+    chances /= chances.sum(axis=1, keepdims=True)
+    return chances
+
+
 class MoveEstimates:
     """States are rows of gaps behind the leader, with `left` rounds to go. Results have a column per move."""
 
@@ -44,8 +52,6 @@ class MoveEstimates:
 
     def priorities(self, states: Ints, left: int) -> Floats:
         """Moves rank by their ceiling, then by how they scatter the concepts that may lead in the end."""
-        rate = math.sqrt(4 * math.log(states.shape[1]) / left) / self._spread
-        chances = np.exp(np.multiply(states, -rate, dtype=float)) * (states < left * self._spread)
-        chances /= chances.sum(axis=1, keepdims=True)
+        chances = chances_of_leading(states, left, self._spread)
         variances: Floats = (chances @ self._squares - (chances @ self._values) ** 2).round(9)
         return variances + self.ceilings(states, left) if self.has_ceilings(left) else variances

@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +20,8 @@ from dimcheck.errors import Undecided
 from dimcheck.online.regret.symmetry import symmetries
 from dimcheck.tables.cells import Ints
 
+Values = NDArray[Any]
+_SHORT_ROW = 48
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -93,6 +96,17 @@ def binomials(count: int) -> list[int]:
 def smallest_int_type(magnitude: int) -> np.dtype[np.signedinteger]:
     """The smallest signed type for values up to this size."""
     return np.min_scalar_type(-magnitude - 1)
+
+
+def holding(values: Values, magnitude: int) -> Values:
+    """The values as machine integers if results up to this size fit them, and else as Python's."""
+    return values.astype(np.int64 if magnitude < 1 << 62 else object, copy=False)
+
+
+def least_in_rows(rows: Ints) -> Ints:
+    """numpy is slow to reduce along short rows."""
+    least: Ints = np.ascontiguousarray(rows.T).min(axis=0) if rows.shape[1] < _SHORT_ROW else rows.min(axis=1)
+    return least
 
 
 def unique_rows(rows: Ints) -> tuple[Ints, Ints]:

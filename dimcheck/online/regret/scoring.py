@@ -29,13 +29,9 @@ class Scoring:
     """
 
     def __init__(self, H: ConceptClass, values: bool = False) -> None:
-        if H.undefined_cells:
-            raise InputError(
-                f"regret is for total classes, and this one has {H.undefined_cells} undefined cells"
-            )
         if not values and not H.is_binary:
             raise InputError(
-                f"regret is for binary classes, and this one has {H.label_count} labels in a column; "
+                f"--tree is for binary classes, and this one has {H.label_count} labels in a column; "
                 "--values reads labels as numbers"
             )
         self._H = H

@@ -10,23 +10,28 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
 from dimcheck.limits import MEMO_BYTES
+from dimcheck.online.regret.frontier import Frontier
 from dimcheck.online.regret.move_estimates import MoveEstimates
-from dimcheck.online.regret.scores import Scores, TooLarge, smallest_int_type, unique_rows
+from dimcheck.online.regret.scores import (
+    Scores,
+    TooLarge,
+    Values,
+    least_in_rows,
+    smallest_int_type,
+    unique_rows,
+)
 from dimcheck.runtime.progress import report
 from dimcheck.tables.cells import Ints
 
 _CHUNK_CELLS = 1 << 20
-_MOST_STATES = 6_000_000
 _FEWEST_PRUNED_MOVES = 20_000
 _MOST_KEPT = 0.5
-Values = NDArray[Any]
 
 
 @dataclass(frozen=True)
@@ -123,8 +128,8 @@ class StateGraph:
         count = states.shape[1]
         wanted = self._worth_trying(states, left) if self._pruning_pays(states, left) else None
         steps: list[_Step] = []
-        found: list[Ints] = []
-        size, chunk = 0, max(1, _CHUNK_CELLS // max(self._width * count, 8 * len(self._losses), 8 * count))
+        frontier = Frontier(MEMO_BYTES // 4)
+        chunk = max(1, _CHUNK_CELLS // max(self._width * count, 8 * len(self._losses), 8 * count))
         for start in range(0, len(states), chunk):
             part = states[start : start + chunk]
             owners, tried = (
@@ -132,34 +137,20 @@ class StateGraph:
             )
             children = self._losses[tried]
             children += part[owners, np.newaxis, :]
-            setback = np.ascontiguousarray(children.reshape(-1, count).T).min(axis=0).reshape(-1, 2)
+            setback = least_in_rows(children.reshape(-1, count)).reshape(-1, 2)
             children -= setback[..., np.newaxis]
             np.minimum(children, (left - 1) * self._scores.spread, out=children)
             distinct, places = unique_rows(children.reshape(-1, count))
             images, chosen = self._standing_for(distinct)
             places = places.reshape(-1, 2)
             starts = np.searchsorted(owners, np.arange(len(part))).astype(np.int32)
-            steps.append(_Step(starts, tried.astype(np.int32), places + size, setback, chosen[places]))
-            found.append(images)
-            size += len(images)
+            child = frontier.add(images, places)
+            steps.append(_Step(starts, tried.astype(np.int32), child, setback, chosen[places]))
             self._room -= sum(array.nbytes for array in vars(steps[-1]).values())
-            most = min(_MOST_STATES, MEMO_BYTES // 4 // images[0].nbytes)
-            if size > most:
-                found, size = self._merge(found, steps)
-                if 3 * size > 2 * most:
-                    raise TooLarge
             if self._room <= 0:
                 raise TooLarge
         self._steps.append(steps)
-        return self._merge(found, steps)[0][0]
-
-    @staticmethod
-    def _merge(found: list[Ints], steps: list[_Step]) -> tuple[list[Ints], int]:
-        distinct, places = unique_rows(np.concatenate(found))
-        for step in steps:
-            check_time()
-            step.child[...] = places[step.child]
-        return [distinct], len(distinct)
+        return frontier.merged()
 
     def _induct(self, combine: Callable[[Values, Values, Values], Values]) -> tuple[Values, list[list[Ints]]]:
         """The roots' values, and each state's best try. Values with n rounds left are scaled by 2^n.

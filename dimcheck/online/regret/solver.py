@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
@@ -11,31 +11,48 @@ from functools import partial
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
-from dimcheck.errors import EngineDied, InputError, InternalFault, OutOfTime
+from dimcheck.errors import InputError, InternalFault, OutOfTime
 from dimcheck.online.baselines import depth_bounds
+from dimcheck.online.regret.attempts import CHECK_SECONDS, Attempts
 from dimcheck.online.regret.fixed import FixedSearch, coin_gain
-from dimcheck.online.regret.result import Interval, Regret
+from dimcheck.online.regret.law import Law, fair_coins
+from dimcheck.online.regret.result import Chain, Interval, Regret
 from dimcheck.online.regret.scores import TooLarge, gain_ceiling
 from dimcheck.online.regret.scoring import Scoring
 from dimcheck.online.regret.sequential import StateGraph
 from dimcheck.online.regret.sign_trees import depth_of, loss_gain, relabelled, tree_gain
-from dimcheck.runtime.deadline import grace, time_share, why_stopped
-from dimcheck.runtime.faults import crash_as_death
+from dimcheck.runtime.deadline import grace
 from dimcheck.runtime.progress import report
 from dimcheck.tables.cells import Ints
 
 _DEEPEST_LISTED_TREE = 16
 _MOST_TREE_CELLS = 1 << 24
-_CHECK_SECONDS = 0.5
 _FEW_MOVES = 8
 
 
-class Solver:
-    """Bounds on the best gain of a tree, and of a sequence, which is a tree too."""
+def gain_in_blocks(H: ConceptClass, rounds: int) -> Fraction:
+    """Down a Littlestone tree, with a block of coin tosses at each instance, following the majority.
 
-    def __init__(self, H: ConceptClass, rounds: int, values: bool) -> None:
-        self._H, self._rounds, self._is_binary = H, rounds, not values
-        with grace(_CHECK_SECONDS):
+    Some concept agrees with every majority, so the gains of the blocks add up.
+    """
+    depth, gains = min(depth_bounds(H, "littlestone").lower, rounds), [Fraction(0)]
+    for blocks in filter(None, range(max(depth - 1, 0), depth + 1)):
+        # A block of even length gains no more than one that is a round shorter.
+        pairs, longer = divmod((rounds - blocks) // 2, blocks)
+        gains.append((blocks - longer) * coin_gain(2 * pairs + 1) + longer * coin_gain(2 * pairs + 3))
+    return max(gains)
+
+
+class Solver(Attempts):
+    """Bounds on the best gain of a tree, and of a sequence, which is a tree too.
+
+    With `trees_only`, it does not insist on the best sequence, and leaves out the game and its law.
+    """
+
+    def __init__(self, H: ConceptClass, rounds: int, values: bool, trees_only: bool = False) -> None:
+        super().__init__()
+        self._H, self._rounds, self._is_binary, self._trees_only = H, rounds, not values, trees_only
+        with grace(CHECK_SECONDS):
             self._scoring = Scoring(H, values)
             self._scores, self._is_whole = self._scoring.scores()
         self._fixed, self._fixed_is_best = FixedSearch(self._scores, rounds), False
@@ -46,20 +63,6 @@ class Solver:
         """Along any tree, this many rules of prediction give all that the concepts give."""
         self._tree: list[int] | None = None
         self._lists_trees = rounds <= _DEEPEST_LISTED_TREE and len(H) << rounds <= _MOST_TREE_CELLS
-        self._too_large: list[Callable[[], None]] = []
-
-    def solve(self) -> Regret:
-        """A crash raises EngineDied, which carries the bounds so far."""
-        try:
-            with crash_as_death():
-                self._search()
-        except EngineDied as death:
-            with grace(_CHECK_SECONDS):
-                death.result = self._result(str(death))
-            raise
-        why = why_stopped()
-        with grace(_CHECK_SECONDS):
-            return self._result(why)
 
     def _search(self) -> None:
         whole, moves = partial(self._search_trees, None), len(self._scores.moves)
@@ -72,25 +75,14 @@ class Solver:
             self._attempt(self._shrink_cover, 1 / 10, 1)
         if within_reach:
             self._attempt(whole, 3 / 4)
-        self._attempt(self._climb, 1 / 4, 0.05 if moves <= _FEW_MOVES else 1)
-        self._attempt(self._exhaust, 1 if self._lower >= self._reach or not within_reach else 1 / 4)
+        if not self._trees_only:
+            self._attempt(self._climb, 1 / 4, 0.05 if moves <= _FEW_MOVES else 1)
+            self._attempt(self._exhaust, 1 if self._lower >= self._reach or not within_reach else 1 / 4)
         width = 2
         while within_reach and width < moves and self._attempt(partial(self._search_trees, width), 1 / 2):
             width *= 2
-        self._attempt(self._exhaust, 1)
-        if not self._fixed_is_best:
+        if not self._trees_only and not self._attempt(self._exhaust, 1):
             self._attempt(self._climb, 1)
-
-    def _attempt(self, search: Callable[[], None], share: float, seconds: float = float("inf")) -> bool:
-        """Runs a search for a share of the time that is left, and says whether it finished."""
-        if search not in self._too_large:
-            try:
-                with suppress(OutOfTime), time_share(share, seconds):
-                    search()
-                    return True
-            except TooLarge:
-                self._too_large.append(search)
-        return False
 
     def _search_trees(self, width: int | None) -> None:
         if max(self._lower, self._fixed.gain) >= self._reach:
@@ -98,7 +90,7 @@ class Solver:
         graph = StateGraph(self._scores, self._rounds, width)
         gain = graph.gain()
         complete = width is None or width >= len(self._scores.moves)
-        if complete and self._is_binary and graph.minimax_regret() != gain:
+        if complete and self._is_binary and not self._trees_only and graph.minimax_regret() != gain:
             raise InternalFault("the game's value differs from the tree recursion's")
         if gain >= self._lower:
             self._lower, self._tree = gain, graph.tree() if self._lists_trees else None
@@ -106,16 +98,7 @@ class Solver:
             self._reach = gain
 
     def _play_in_blocks(self) -> None:
-        """Down a Littlestone tree, asking each instance for a block of rounds and following the majority.
-
-        Some concept agrees with every majority, so the gains of the blocks add up.
-        """
-        depth = min(depth_bounds(self._H, "littlestone").lower, self._rounds)
-        for blocks in filter(None, range(max(depth - 1, 0), depth + 1)):
-            # A block of even length gains no more than one that is a round shorter.
-            pairs, longer = divmod((self._rounds - blocks) // 2, blocks)
-            gain = (blocks - longer) * coin_gain(2 * pairs + 1) + longer * coin_gain(2 * pairs + 3)
-            self._lower = max(self._lower, gain)
+        self._lower = max(self._lower, gain_in_blocks(self._H, self._rounds))
 
     def _shrink_cover(self) -> None:
         """On every path, a concept is what the standard optimal learner predicts, but for a few rounds."""
@@ -162,19 +145,31 @@ class Solver:
                 loss_tree = tuple((names[column], 1) for column in mirrored)
         except OutOfTime:
             tree = None
-        lacks_room = self._too_large or (self._fixed_is_best and not self._is_whole)
+        lacks_room = self._too_large or ((self._fixed_is_best or self._trees_only) and not self._is_whole)
         obstacle = str(TooLarge()) if lacks_room else why
+        loss = gain.scaled(Fraction(1, rounds)) if self._is_binary else None
         return Regret(
             rounds,
             gain.scaled(scores.unit / rounds),
             fixed_gain.scaled(scores.unit / rounds),
-            gain.scaled(Fraction(1, rounds)) if self._is_binary else None,
+            loss,
             gain if self._is_binary else None,
             None if tree is None else tuple(names[column] for column in tree),
             tuple(names[column] for column in sequence),
             loss_tree,
             None if gain.decided and fixed_gain.decided else obstacle,
+            # Fair coins on the best tree are a worst-case law, and under it every risk is 1/2.
+            None if loss is None else Chain.of(loss, loss, loss, len(self._H), rounds),
+            self._law(tree, lower) if tree and self._is_binary and not self._trees_only else None,
         )
+
+    def _law(self, tree: list[int], gain: Fraction) -> Law | None:
+        with suppress(OutOfTime, TooLarge):
+            law = fair_coins(self._H, tree)
+            if law.regret_per_round(self._H) * self._rounds != gain:
+                raise InternalFault("the best law failed its check")
+            return law
+        return None
 
 
 def _tabled(scoring: Scoring, nodes: Sequence[int]) -> tuple[Ints, list[int]]:
