@@ -26,7 +26,7 @@ from dimcheck.trichotomy.result import Rate
 
 FIRST_TURN_SECONDS = 0.3
 TURN_GROWTH = 4
-_HINT_SECONDS = 5.0
+_UNHURRIED_SECONDS = 5.0  # For what is no search. A bound by rank that is cut short is not tried again.
 _RUNGS_AT_ONCE = 2
 
 Wanted = Callable[[Attempt], bool]
@@ -107,7 +107,9 @@ class Prover:
 
     def seek_gap(self, gap: Value) -> None:
         """Adds the searches for cubes whose two labels are at least so far apart."""
-        self._first += attempts_with_gap(self._H, gap)
+        self._searches += attempts_with_gap(self._H, gap)
+        for part in self.parts:
+            part.seek_gap(gap)
 
     def run(self, wanted: Wanted) -> None:
         """Goes on until nothing that is wanted is open, or time runs out."""
@@ -117,7 +119,7 @@ class Prover:
 
     def take_turns(self, wanted: Wanted, seconds: float) -> bool:
         """One round. Returns whether anything that is wanted is still open, and has time."""
-        self._go_through(self._first, wanted, seconds)
+        self._go_through(self._first, wanted, unhurried := max(seconds, _UNHURRIED_SECONDS))
         are_open = []
         # A union's parts are simpler than the whole, and have all its rates and patterns.
         parts = self.parts if time_left() and any(map(wanted, self._searches)) else []
@@ -125,7 +127,7 @@ class Prover:
             are_open.append(part.take_turns(partial(self._serves, wanted, part), seconds))
             self.death = self.death or part.death
             self._lift_patterns(number)
-            self._go_through(self._first, wanted, seconds)
+            self._go_through(self._first, wanted, unhurried)
         for setting in RATE_KINDS if parts else ():
             self._unite(setting)
         if not parts:
@@ -140,7 +142,7 @@ class Prover:
             is_due = seconds > FIRST_TURN_SECONDS or not attempt.is_slow
             if time_left() and is_due and stuck[attempt.ladder] < _RUNGS_AT_ONCE and wanted(attempt):
                 report(f"trying the rule {attempt.rule}")
-                with time_share(1 / 2, max(seconds, _HINT_SECONDS * attempt.is_hint)):
+                with time_share(1 / 2, seconds):
                     if self._finishes(attempt):
                         attempts.remove(attempt)
                     else:

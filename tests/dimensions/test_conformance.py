@@ -394,7 +394,7 @@ def test_the_rules_for_rates_make_nothing_infinite_that_is_not():
     H = formula("thresholds")
     (claim,) = (c.to_json() for c in dimcheck.certify(H, "littlestone").claims if c.value == "infinite")
     infinite = {name for name in KINDS if passes(H, [claim | {"kind": name}])}
-    assert infinite == {"littlestone", "branching", "indifferent-littlestone"}
+    assert infinite == {"littlestone", "branching", "indifferent-littlestone", "threshold", "eluder"}
     assert dimcheck.depth(H, "branching").value == math.inf
 
 

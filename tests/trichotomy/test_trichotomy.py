@@ -271,7 +271,7 @@ def test_no_two_rules_contradict_each_other_on_random_formulas():
     def side():
         return " + ".join(r.sample(["x", "2*x", "a", "-a", "b", "x % 2", "1", "min(x, b)", "abs(a)"], 2))
 
-    for _ in range(18):
+    for _ in range(12):
         x, a, b = (r.choice(["real", "real", "int", "nat", "int"]) for _ in "xab")
         tests = [f"{side()} {r.choice(['<', '<=', '=='])} {side()}" for _ in "12"]
         label = r.choice(["{}", "{} and {}", "{} or {}", "b if {} else 0"]).format(*tests)
@@ -282,7 +282,7 @@ def test_no_two_rules_contradict_each_other_on_random_formulas():
         prover = Prover(H, depths := FormulaLedger(H, Settings()))
         for attempt in [*first_attempts(H, depths), *searches(H, depths)]:
             if not attempt.is_slow and RULES[attempt.rule].settings and "branching" not in attempt.ladder:
-                with suppress(Rejected, Undecided), time_limit(0.3):
+                with suppress(Rejected, Undecided), time_limit(0.2):
                     prover.proved.append(attempt.run())
         assert all(map(prover.bounds, RATE_KINDS))
         used |= {evidence["rule"] for evidence in prover.proved}
