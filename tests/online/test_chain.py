@@ -137,7 +137,7 @@ def test_fractions_past_sixty_bits_stay_exact():
         ]
         return max((sum(sorted(after)[-size:]) - 1) / size for size in (1, 2, 3))
 
-    game = LabelGame(partitions.Partitions(dimcheck.ConceptClass(THREE)), 45, 1)
+    game = LabelGame(partitions.Partitions(dimcheck.ConceptClass(THREE)), 45, 1, 3)
     assert game.value() == game.dual()[0] == value((0, 0, 0), 45)
     assert game.value().denominator > 2**62
 
@@ -148,6 +148,23 @@ def test_the_worked_values():
     assert three.law.after() == ("x0", dict.fromkeys(range(3), Fraction(1, 3)))
     assert (three.sequential_rademacher, three.fixed_rademacher, three.tree) == (None, None, None)
     assert (two.game, two.twice_loss_rademacher) == (Fraction(1, 4), Fraction(1, 2))
+
+
+def test_theorem_one_can_be_strict():
+    rows = [(0, 0), (1, 0), (2, 1), (3, 2), (4, 1)]
+    result = dimcheck.regret(rows, 4)
+    chain = result.per_round
+    assert under_law(rows, range(5), result.law) == (4 * chain.game.value, 4 * chain.martingale_term.value)
+    assert chain.game == Fraction(181, 540) < chain.martingale_term
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_fewer_moves_and_labels_give_laws_that_force_what_they_claim(seed):
+    H = dimcheck.load(f"noise:m=9,n=4,labels=4,seed={seed}")
+    game = LabelGame(partitions.Partitions(H), 4, 1 + seed % 4, 2 + seed % 3)
+    forced, levels = game.dual()
+    assert under_law(H.rows(), range(4), Law(levels, H.instances, H.labels))[0] == forced == game.value()
+    assert 0 < forced <= dimcheck.regret(H, 4).minimax_regret
 
 
 def test_the_last_two_bounds_come_in_either_order():

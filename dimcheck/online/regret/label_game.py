@@ -35,10 +35,11 @@ from dimcheck.runtime.progress import report
 from dimcheck.tables.cells import Ints, concatenated_ranges
 
 _CHUNK_CELLS = 1 << 20
+Mask = NDArray[np.bool_]
 Round = Callable[[Values, int], tuple[Values, Ints]]
 """Solves one round, given the cost of a mistake. A row has each label's stake: the regret from here on if the
-learner misses it. No stake is negative, and short rows are filled with a mistake's cost, negated. The results
-are numerators and denominators."""
+learner misses it. No stake is negative, and a label that is not tried has a mistake's cost, negated. The
+results are numerators and denominators."""
 
 
 def best_prediction(stakes: Values, one: int) -> tuple[Values, Ints]:
@@ -73,19 +74,23 @@ def best_law(stakes: Values, one: int) -> tuple[Values, Ints]:
 
 @dataclass(frozen=True)
 class _Chunk:
-    """The moves tried at some states of one round, a row for each state, and all their outcomes in order."""
+    """The moves tried at some states of one round, a row for each state."""
 
     tried: Ints
+    kept: Mask
+    """For all their outcomes in order, whether it is tried. The other fields have those that are."""
     child: Ints
     setback: Ints
     """1 if every leader errs."""
 
 
 class LabelGame:
-    """With a `width`, only that many promising moves are tried at a state, which gives a lower bound."""
+    """Tries `width` promising moves at a state, and `labels` of each. Fewer than all give a lower bound."""
 
-    def __init__(self, partitions: Partitions, rounds: int, width: int) -> None:
-        self._partitions, self._width = partitions, min(width, len(partitions.sizes))
+    def __init__(self, partitions: Partitions, rounds: int, width: int, labels: int) -> None:
+        self._partitions, self._most_labels = partitions, int(partitions.sizes.max())
+        self._width, self._labels = min(width, len(partitions.sizes)), min(labels, self._most_labels)
+        self.is_complete = (self._width, self._labels) == (len(partitions.sizes), self._most_labels)
         self._room = MEMO_BYTES
         self._rounds: list[list[_Chunk]] = []
         states: Ints = np.zeros((1, partitions.losses.shape[1]), smallest_int_type(rounds + 1))
@@ -93,37 +98,53 @@ class LabelGame:
             report(f"the game's round {rounds - left + 1} of {rounds}: {len(states):,} states")
             states = self._advance(states, left)
 
-    def _moves_to_try(self, states: Ints, left: int) -> Ints:
+    def _choices(self, states: Ints, left: int) -> tuple[Ints, Mask]:
+        """For each state, the moves to try in order, and the outcomes to try if their move is.
+
+        A label that only concepts out of the race give is as good as one that no concept gives.
+        """
         parts, moves = self._partitions, len(self._partitions.sizes)
-        if moves == 1 or (self._width == moves and left > 1):
-            return np.broadcast_to(np.arange(moves, dtype=np.int32), (len(states), moves))
+        wanted = (states < left).astype(np.float32) @ parts.hits > 0
         if left == 1:
             # All that the last round can do is to give the leaders as many labels as possible.
-            led = (states == 0).astype(np.float32) @ parts.hits > 0
-            best: Ints = np.add.reduceat(led, parts.starts, axis=1, dtype=np.int32).argmax(axis=1)
-            return best[:, np.newaxis]
+            best = np.add.reduceat(wanted, parts.starts, axis=1, dtype=np.int32).argmax(axis=1)
+            return best[:, np.newaxis], wanted
+        if self.is_complete:
+            return np.broadcast_to(np.arange(moves, dtype=np.int32), (len(states), moves)), wanted
         masses = chances_of_leading(states, left, 1).astype(np.float32) @ parts.hits
-        agreement = np.add.reduceat(masses**2, parts.starts, axis=1).round(5)
-        return np.argsort(agreement, kind="stable")[:, : self._width].astype(np.int32)
+        if self._labels < self._most_labels:
+            order = np.argsort(parts.moves - masses / 2, kind="stable")
+            np.put_along_axis(wanted, order[:, parts.codes >= self._labels], False, axis=1)
+            masses *= wanted
+        totals, squares = (np.add.reduceat(each, parts.starts, axis=1) for each in (masses, masses**2))
+        scatter = (totals - squares / totals).round(5)
+        return np.sort(np.argsort(-scatter, kind="stable")[:, : self._width]).astype(np.int32), wanted
 
     def _advance(self, states: Ints, left: int) -> Ints:
         parts, count = self._partitions, states.shape[1]
         frontier, chunks = Frontier(MEMO_BYTES // 4), []
-        widest = min(len(parts.losses), (self._width if left > 1 else 1) * int(parts.sizes.max()))
-        padded = self._width * int(parts.sizes.max())
-        step = max(1, _CHUNK_CELLS // max(widest * count, 8 * padded, 4 * len(parts.losses)))
+        widest = min(len(parts.losses), self._width * self._labels if left > 1 else self._most_labels)
+        cells = max(widest * count // 2, 8 * self._width * self._most_labels, 4 * sum(parts.losses.shape))
+        step = max(1, _CHUNK_CELLS // cells)
         for start in range(0, len(states), step):
             check_time()
             part = states[start : start + step]
-            tried = self._moves_to_try(part, left)
-            sizes = parts.sizes[tried]
-            children = part.repeat(sizes.sum(axis=1), axis=0)
-            children += parts.losses.take(concatenated_ranges(parts.starts[tried].ravel(), sizes.ravel()), 0)
+            tried, wanted = self._choices(part, left)
+            if tried.shape[1] < len(parts.sizes):
+                is_tried = np.zeros((len(part), len(parts.sizes)), bool)
+                np.put_along_axis(is_tried, tried, True, axis=1)
+                of_tried = is_tried[:, parts.moves]
+                kept, wanted = wanted[of_tried], wanted & of_tried
+            else:
+                kept = wanted.ravel()
+            owners, outcomes = wanted.nonzero()
+            children = part.take(owners, axis=0)
+            children += parts.losses.take(outcomes, axis=0)
             setback = least_in_rows(children)
             children -= setback[:, np.newaxis]
             np.minimum(children, left - 1, out=children)
-            chunks.append(_Chunk(tried, frontier.add(*unique_rows(children)), setback))
-            self._room -= tried.nbytes + chunks[-1].child.nbytes + setback.nbytes
+            chunks.append(_Chunk(tried, kept, frontier.add(*unique_rows(children)), setback))
+            self._room -= sum(array.nbytes for array in vars(chunks[-1]).values())
             if self._room <= 0:
                 raise TooLarge
         self._rounds.append(chunks)
@@ -132,13 +153,14 @@ class LabelGame:
     def _induct(self, solve: Round, levels: list[Level] | None = None) -> Fraction:
         """Values are whole multiples of 1 / `one`. `levels` collects the best move and law of every state."""
         values: Values = np.zeros(1, np.int64)
-        one, most_labels = 1, int(self._partitions.sizes.max())
+        one = 1
         for left, chunks in enumerate(reversed(self._rounds), 1):
-            values, solved, chosen = holding(values, 4 * most_labels * (left + 1) * one), [], []
+            values, solved, chosen = holding(values, 4 * self._most_labels * (left + 1) * one), [], []
             for chunk in chunks:
                 check_time()
                 sizes = self._partitions.sizes[chunk.tried].ravel()
                 exists = np.arange(sizes.max()) < sizes[:, np.newaxis]
+                exists[exists] = chunk.kept
                 stakes = np.full(exists.shape, -one, values.dtype)
                 stakes[exists] = values[chunk.child] + (1 - chunk.setback).astype(values.dtype) * one
                 tops, counts = solve(stakes, one)
@@ -148,7 +170,7 @@ class LabelGame:
                 solved.append((tops[best], counts[best]))
                 if levels is not None:
                     above = stakes[best] * counts[best, np.newaxis] > tops[best, np.newaxis]
-                    chosen.append(self._level(chunk, sizes, best, above))
+                    chosen.append(self._level(chunk, exists, best, above))
             tops, counts = map(np.concatenate, zip(*solved))
             values, scale = _over_one_denominator(tops, counts, left * one)
             common = math.gcd(one * scale, int(np.gcd.reduce(values)))
@@ -157,9 +179,9 @@ class LabelGame:
                 levels.append(Level(*map(np.concatenate, zip(*chosen))))
         return Fraction(int(values[0]), one)
 
-    def _level(self, chunk: _Chunk, sizes: Ints, best: Ints, drawn: NDArray[np.bool_]) -> Level:
+    def _level(self, chunk: _Chunk, exists: Mask, best: Ints, drawn: Mask) -> Level:
         owners, codes = np.nonzero(drawn)
-        following = chunk.child[(np.cumsum(sizes) - sizes)[best][owners] + codes]
+        following = chunk.child[np.cumsum(exists).reshape(exists.shape)[best[owners], codes] - 1]
         columns = self._partitions.columns[chunk.tried.ravel()[best]].astype(np.int32)
         counts = drawn.sum(axis=1, dtype=np.int32)
         codes = codes.astype(smallest_int_type(drawn.shape[1]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 
@@ -55,21 +56,28 @@ class MulticlassSolver(Attempts):
         self._attempt(self._search_loss_trees, 1)
 
     def _search_laws(self) -> None:
-        # If even greedy play is out of reach, so is every wider search.
-        if self._attempt(partial(self._play, 1), 1):
-            moves, width = len(self._partitions.sizes), 2
-            if moves > 1 and not self._attempt(partial(self._play, moves), 3 / 4):
-                while width < moves and self._attempt(partial(self._play, width), 1):
-                    width *= 2
+        """Greedy play first; then more moves, or fewer labels if even that is out of reach."""
+        labels = self._H.label_count
+        if self._attempt(partial(self._play, 1, labels), 4 / 5):
+            moves = len(self._partitions.sizes)
+            if not self._attempt(partial(self._play, moves, labels), 3 / 4):
+                self._widen(partial(self._play, labels=labels), moves)
+        else:
+            self._widen(partial(self._play, 1), labels)
 
-    def _play(self, width: int) -> None:
+    def _widen(self, play: Callable[[int], None], limit: int) -> None:
+        size = 2
+        while size < limit and self._attempt(partial(play, size), 1):
+            size += max(1, size // 2)
+
+    def _play(self, width: int, labels: int) -> None:
         if self._value is not None:
             return
-        game = LabelGame(self._partitions, self._rounds, width)
+        game = LabelGame(self._partitions, self._rounds, width, labels)
         dual, levels = game.dual()
         if dual >= self._lower:
             self._lower, self._found = dual, Law(levels, self._H.instances, self._H.labels)
-        if self._partitions.is_whole and width >= len(self._partitions.sizes):
+        if self._partitions.is_whole and game.is_complete:
             if game.value() != dual:
                 raise InternalFault("the game's value differs from the dual game's")
             self._value = dual
