@@ -35,6 +35,13 @@ def quick_upper_bound(H: ConceptClass, kind: str) -> int:
     return upper
 
 
+def split_rows(H: ConceptClass, rows: Ints, column: int) -> dict[int, Ints]:
+    """The rows that have each code at a column."""
+    codes = H.cells.at(rows, column)
+    present = np.flatnonzero(np.bincount(codes[codes != UNDEFINED])).tolist()
+    return {code: rows[codes == code] for code in present}
+
+
 class VersionSpaceLearner(BuiltInLearner):
     """Keeps the concepts that agree with every label so far."""
 
@@ -42,9 +49,7 @@ class VersionSpaceLearner(BuiltInLearner):
         self.rows: Ints = np.arange(len(self.H))
 
     def _split(self, column: int) -> dict[int, Ints]:
-        codes = self.H.cells.at(self.rows, column)
-        present = np.flatnonzero(np.bincount(codes[codes != UNDEFINED])).tolist()
-        return {code: self.rows[codes == code] for code in present}
+        return split_rows(self.H, self.rows, column)
 
     def _observe(self, column: int, code: int) -> None:
         self.rows = self.rows[self.H.cells.at(self.rows, column) == code]

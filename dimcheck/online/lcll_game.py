@@ -8,7 +8,7 @@ nor the value, so an end is stood for by the fork or leaf that its run leads to.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from dimcheck.clock import check_time
 from dimcheck.structures.trie import Trie
@@ -52,39 +52,9 @@ class Game:
 
     def triggers(self, anchor: int, k: int) -> set[int]:
         """The nodes that the chooser takes in some tree of round k below the anchor."""
-        trie, count = self.trie, len(self.trie.children)
-        found: set[int] = set()
         if not self.value(anchor, k):
-            return found
-        # A key orders the ends as the chooser does. For each set of positions, `tables` has the best
-        # tree's least key, and `chosen` the keys that are least in some tree and not yet known triggers.
-        tables: dict[int, dict[Positions, int]] = {}
-        chosen: dict[int, dict[Positions, list[int]]] = {}
-        for fork in trie.forks_below(anchor):
-            if not fork % 64:
-                check_time()
-            children = trie.children[fork]
-            keys = [self.value(child, k + 1) * count + child for child in children]
-            below = [_table(tables, child, key) for child, key in zip(children, keys)]
-            ends = [chosen.pop(child, {}) for child in children]
-            for lists, key in zip(ends, keys):
-                lists[()] = [key]
-            tables[fork], joined = _join(below)
-            # An end stays least if another child has a tree with no lesser end.
-            longer = {
-                rest: [
-                    key for lists in ends for key in lists.get(rest, ()) if key <= least and key not in found
-                ]
-                for rest, least in joined.items()
-            }
-            chosen[fork] = _concatenate(ends)
-            for rest, keys in longer.items():
-                if len(rest) + 1 == k:
-                    found.update(keys)
-                else:
-                    positions = (trie.positions[fork], *rest)
-                    tables[fork][positions], chosen[fork][positions] = joined[rest], keys
-        return {key % count for key in found}
+            return set()
+        return chosen_ends(self.trie, anchor, k, lambda end: self.value(end, k + 1))
 
     def induced_leaves(self, anchor: int, k: int) -> list[int]:
         """The partial class H^g: the leaves below the anchor that are below no trigger.
@@ -98,6 +68,39 @@ class Game:
             if not children:
                 leaves.append(node)
         return leaves
+
+
+def chosen_ends(trie: Trie, anchor: int, k: int, worth: Callable[[int], int]) -> set[int]:
+    """The nodes that are the end of least worth, and then of lowest number, in some tree on k positions."""
+    count = len(trie.children)
+    found: set[int] = set()
+    # A key orders the ends as the chooser does. For each set of positions, `tables` has the best
+    # tree's least key, and `chosen` the keys that are least in some tree and not yet known triggers.
+    tables: dict[int, dict[Positions, int]] = {}
+    chosen: dict[int, dict[Positions, list[int]]] = {}
+    for fork in trie.forks_below(anchor):
+        if not fork % 64:
+            check_time()
+        children = trie.children[fork]
+        keys = [worth(child) * count + child for child in children]
+        below = [_table(tables, child, key) for child, key in zip(children, keys)]
+        ends = [chosen.pop(child, {}) for child in children]
+        for lists, key in zip(ends, keys):
+            lists[()] = [key]
+        tables[fork], joined = _join(below)
+        # An end stays least if another child has a tree with no lesser end.
+        longer = {
+            rest: [key for lists in ends for key in lists.get(rest, ()) if key <= least and key not in found]
+            for rest, least in joined.items()
+        }
+        chosen[fork] = _concatenate(ends)
+        for rest, keys in longer.items():
+            if len(rest) + 1 == k:
+                found.update(keys)
+            else:
+                positions = (trie.positions[fork], *rest)
+                tables[fork][positions], chosen[fork][positions] = joined[rest], keys
+    return {key % count for key in found}
 
 
 def _table(tables: dict[int, dict[Positions, int]], node: int, own: int) -> dict[Positions, int]:

@@ -72,14 +72,14 @@ def is_built_in(source: object) -> bool:
 def make_learner(
     source: LearnerSource, seed: int = 0, law: Process | None = None, look_ahead: bool = True
 ) -> Learner:
-    """`law` is what `process` is told. Without `look_ahead`, `squint` takes the concepts as its experts."""
+    """`law` is what `process` is told. Without `look_ahead`, so is `squint`, in place of the sequence."""
     made: Any = source
     if isinstance(source, str):
         key = source.strip().lower()
         if key == "process":
             return ProcessLearner(law, seed)
         if key == "squint":
-            return SquintLearner(look_ahead)
+            return SquintLearner(None if look_ahead else law, seed)
         if key == "human":
             from dimcheck.online.human import HumanLearner
 

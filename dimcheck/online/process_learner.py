@@ -1,89 +1,83 @@
-"""The learner that knows only the law of the instances."""
+"""The learner that knows only the law of the instances, and its bound."""
 
 from __future__ import annotations
 
 import math
-import random
-from collections import Counter
 from collections.abc import Mapping
 
-import numpy as np
-
-from dimcheck.clock import check_time
 from dimcheck.online.baselines import VersionSpaceLearner, quick_upper_bound
+from dimcheck.online.process_rule import DRAWS, Choice, ProcessRule, batch_of
 from dimcheck.online.processes import Process
 from dimcheck.online.protocol import Bound, NoConceptLeft
-from dimcheck.structures.subsequences import Family
-from dimcheck.structures.trie import Trie
-
-DRAWS = 32
 
 
-def batch_of(position: int) -> int:
-    """The batch that holds a position counted from 0. Batch m has m rounds."""
-    return (1 + math.isqrt(1 + 8 * position)) // 2
+def halvings(batch: int, d: int) -> float:
+    """How often the number of sets of at most d rounds of a batch can halve. The empty set always stays."""
+    return math.log2(sum(math.comb(batch, size) for size in range(d + 1)))
 
 
-def batch_bound(batch: int, lcl: int) -> float:
-    return 2 * math.log2(sum(math.comb(batch, size) for size in range(lcl + 1)))
+def most_advances(concepts: int, lcl: int) -> int:
+    """Round k needs k shattered positions, and divides the number of concepts by 2^k or more."""
+    return min(lcl, batch_of(concepts.bit_length() - 1) - 1)
 
 
 class ProcessLearner(VersionSpaceLearner):
-    """Predicts the label least likely to halve the number of sets shattered on the rest of the batch.
-
-    The rest is drawn from `process`. With none, the law is the known sequence itself. A label's weight is
-    the share of the draws in which it keeps more than half.
-    """
+    """Algorithm 5. With no `process`, the law is the known sequence itself."""
 
     name = "process"
 
     def __init__(self, process: Process | None = None, seed: int = 0, draws: int = DRAWS) -> None:
         self._process, self._seed, self._draws = process, seed, draws
 
+    def _prepare(self) -> None:
+        self._rule = ProcessRule(self.H, self.columns, self._process, self._seed, self._draws)
+
     def _reset(self) -> None:
         super()._reset()
-        self._history: list[str] = []
-
-    def _remainders(self) -> Counter[tuple[int, ...]]:
-        batch = batch_of(self.position)
-        count = batch * (batch + 1) // 2 - self.position - 1
-        if self._process is None:
-            return Counter([tuple(self.columns[self.position + 1 :][:count])])
-        rng = random.Random(f"process {self._seed} {self.position}")
-        draws = (self._process.draw(rng, count, self._history) for _ in range(self._draws))
-        return Counter(tuple(self.H.column_of[instance] for instance in draw) for draw in draws)
+        self.anchor = self._rule.first_anchor
 
     def _choose(self, column: int) -> tuple[int, Mapping[int, float]]:
-        self._history.append(self.H.instances[column])
-        candidates = list(self._split(column))
-        if not candidates:
+        space = self._split(column)
+        if not space:
             raise NoConceptLeft
-        if len(candidates) == 1:
-            return candidates[0], {candidates[0]: 1.0}
-        kept: Counter[int] = Counter()
-        sets: Counter[int] = Counter()
-        remainders = self._remainders()
-        for remainder, times in remainders.items():
-            check_time()
-            columns = list(dict.fromkeys([column, *remainder]))
-            trie = Trie(self.H.cells.at(self.rows[:, np.newaxis], columns))
-            if trie.leaf_count:
-                whole = self._count(trie, trie.root)
-                for code, child in trie.options(trie.root, 0).items():
-                    count = self._count(trie, child)
-                    kept[code] += times * (2 * count > whole)
-                    sets[code] += times * count
-        choice = max(candidates, key=lambda code: (kept[code], sets[code]))
-        return choice, {code: kept[code] / remainders.total() for code in candidates}
+        if len(space) == 1:
+            self._choice = Choice(min(space), {min(space): 1.0})
+        else:
+            (self._choice,) = self._rule.choose(self.anchor, self.position, [space])
+        return self._choice.code, self._choice.chances
 
-    def _count(self, trie: Trie, node: int) -> int:
-        return len(trie.leaves_below(node) if self.H.is_binary else Family(trie, node))
+    def _observe(self, column: int, code: int) -> None:
+        super()._observe(column, code)
+        self.anchor = self._choice.anchor_after(self.anchor, self.position, code, self.rows)
+        if code in self._choice.triggers:
+            self.note = f"the game advances to k = {self.anchor.k}"
 
     def guarantee(self) -> Bound:
+        """One mistake for each advance, and a bound for each batch. It holds for any number of draws.
+
+        In round k of the game H^g shatters at most d = min(k - 1, lcl) positions, so batch m has at most
+        `halvings(m, d)` rounds whose label halves the number of shattered sets. At most one label keeps
+        more than half. So on a known sequence a mistake that is no advance is such a round. Under a
+        process, let a fixed concept's label halve the number with chance q, given the past. A mistake needs
+        it to do so in half the draws or more, which by Markov's inequality has a chance of at most 2q. So
+        the bound doubles, as an average.
+
+        A batch m > 1 begins only after the m - 1 rounds of the one before. The batches that begin thus fit
+        a knapsack of size T, which holds no more than if the best, by their bound for each round spent, may
+        be taken in part.
+        """
         lcl, rounds = quick_upper_bound(self.H, "lcl"), len(self.columns)
-        total = sum(
-            min(batch, rounds - batch * (batch - 1) // 2, batch_bound(batch, lcl))
-            for batch in range(1, batch_of(rounds - 1) + 1)
-        )
-        estimated = "" if self._process is None else ", if the draws estimate the law well"
-        return Bound("average mistakes", total, f"the sum of the batches' bounds for lcl <= {lcl}{estimated}")
+        advances, factor = most_advances(len(self.H), lcl), 1 if self._process is None else 2
+        batches = [
+            (min(m, factor * halvings(m, d)), m - 1)
+            for d in range(1, advances + 1)
+            for m in range(1, batch_of(rounds - 1) + 1)
+        ]
+        total, room = float(advances), rounds
+        for bound, cost in sorted(batches, key=lambda batch: batch[1] / batch[0]):
+            total += bound * (1 if cost <= room else room / cost)
+            room = max(0, room - cost)
+        reason = f"at most {advances} advance{'s' * (advances != 1)}, and the batches' bounds"
+        if self._process is None:
+            return Bound("mistakes", min(total, rounds), reason)
+        return Bound("average mistakes", min(total, rounds), f"{reason}; over all draws, for any target")

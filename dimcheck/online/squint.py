@@ -6,15 +6,16 @@ import math
 from collections.abc import Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
+from dimcheck.online.process_experts import Floats, prior_at, prior_by_concept
+from dimcheck.online.process_rule import ProcessRule
+from dimcheck.online.processes import Process
 from dimcheck.online.protocol import Bound, BuiltInLearner
 from dimcheck.structures.subsequences import NodeWeights
 from dimcheck.structures.trie import Trie
 from dimcheck.tables.cells import Ints
 
-Floats = NDArray[np.float64]
 _CHUNK_CELLS = 1 << 15
 _MOST_RATES = 600
 
@@ -36,23 +37,28 @@ def experts_in_order(trie: Trie) -> Ints:
 class SquintLearner(BuiltInLearner):
     """Weighs an expert by its prior times the integral over 0..1/2 of exp(eta R - eta^2 V).
 
-    R sums the mixture's expected loss minus the expert's, and V the squares. The experts are the trie's
-    leaves, or the concepts if the learner may not look ahead (or if the trie is empty). The j-th has a
-    prior in proportion to 1/(j(j+1)). The integrals are Gauss-Legendre sums, and Squint's potential
-    argument holds for these sums exactly, since it holds for any weights on the rates.
+    R sums the mixture's expected loss minus the expert's, and V the squares. The experts are Algorithm 4's,
+    one for each leaf of the trie, or with a `process` Algorithm 7's. Each predicts as some concept does, and
+    is kept as that concept's row. The integrals are Gauss-Legendre sums.
     """
 
     name = "squint"
 
-    def __init__(self, look_ahead: bool = True) -> None:
-        self._look_ahead = look_ahead
+    def __init__(self, process: Process | None = None, seed: int = 0) -> None:
+        self._process, self._seed = process, seed
 
     def _prepare(self) -> None:
         self.experts: Ints = np.arange(len(self.H))
-        if self._look_ahead and (trie := Trie.of(self.H, self.columns)).leaf_count:
-            self.experts = experts_in_order(trie)
-        places = np.arange(1.0, len(self.experts) + 1)
-        self.prior: Floats = (places[-1] + 1) / places[-1] / (places * (places + 1))
+        self.prior: Floats
+        if self._process is not None:
+            self.prior = prior_by_concept(ProcessRule(self.H, self.columns, self._process, self._seed))
+            self._least_prior = float(prior_at(len(self.H) + 1))
+        else:
+            if (trie := Trie.of(self.H, self.columns)).leaf_count:
+                self.experts = experts_in_order(trie)
+            self.prior = prior_at(np.arange(1, len(self.experts) + 1))
+            self.prior /= self.prior.sum()
+            self._least_prior = float(self.prior[-1])
         # The integrand's peak is at least 1/sqrt(T) wide, and at an end 1/T, where the nodes crowd.
         count = min(12 + math.ceil(1.5 * math.sqrt(len(self.columns))), _MOST_RATES)
         nodes, masses = np.polynomial.legendre.leggauss(count)
@@ -103,28 +109,30 @@ class SquintLearner(BuiltInLearner):
         self._sums = self._sums[kept // 2] + np.stack([regret, regret**2], axis=1)
         self._group, self._mixture = (np.cumsum(used) - 1)[split], None
 
-    def _potentials(self, sums: Floats) -> Floats:
-        with np.errstate(over="ignore"):
-            potentials: Floats = np.expm1(self._exponents(sums)) @ (self._masses / self._rates)
-        return potentials
-
     def potential(self) -> float:
         """The sum of prior times the integral of (exp(eta R - eta^2 V) - 1) / eta. It never exceeds 0."""
-        return float(self.prior @ self._potentials(self._sums)[self._group])
+        potentials = np.expm1(self._exponents(self._sums)) @ (self._masses / self._rates)
+        return float(self.prior @ potentials[self._group])
 
     def guarantee(self) -> Bound:
-        """The highest R that the best expert, with its prior and V, can have under a potential of at most 0.
+        """A bound on every expert's R, from T and a lower bound p on the priors. No label enters it.
 
-        Every other expert's term is at least that of R = -T and V = T.
+        Let the quadrature have rates eta in (0, 1/2) with masses m > 0, let c = m / eta, and let Z be the
+        sum of c. A round adds r in [-1, 1] to an expert's R, and exp(eta r - eta^2 r^2) <= 1 + eta r since
+        eta r >= -1/2. So the sum of prior * c * exp(eta R - eta^2 V), over experts and rates, grows by at
+        most the sum of prior * m * exp(eta R - eta^2 V) * r. That is 0, as these are the mixture's weights.
+        The sum starts at Z or less, its terms are positive, and V <= T. Hence, for each expert,
+
+            p * (the sum of c * exp(eta R - eta^2 T)) <= Z.
+
+        The left side grows with R, so bisection finds the highest R that this allows. Also R <= T.
         """
-        rounds = len(self.columns)
-        regrets = self._sums[self._group, 0]
-        best = int(np.argmax(regrets > regrets.max() - 0.5))
-        prior, variance = self.prior[best], self._sums[self._group[best], 1]
-        room = -(1 - prior) / prior * self._potentials(np.array([[-rounds, rounds]], float))[0]
+        rounds, shares = len(self.columns), self._masses / self._rates
+        offsets = np.log(self._least_prior * shares / shares.sum()) - self._rates**2 * rounds
         low, high = 0.0, float(rounds)
         while high - low > 1e-6:
             middle = (low + high) / 2
-            fits = self._potentials(np.array([[middle, variance]]))[0] <= room
-            low, high = (middle, high) if fits else (low, middle)
-        return Bound("expected regret", high, f"its potential, as the best expert is number {best + 1:,}")
+            allowed = np.logaddexp.reduce(offsets + self._rates * middle) <= 0
+            low, high = (middle, high) if allowed else (low, middle)
+        odds = math.ceil(round(1 / self._least_prior, 3))
+        return Bound("expected regret", high, f"on any labels, from T and priors of at least 1/{odds:,}")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from fractions import Fraction
 from itertools import chain
 
@@ -20,19 +20,25 @@ _ROUNDING = 1e-9
 
 
 class Family:
-    """F(node). Each set is a number, which stands for its first position and the number of its rest."""
+    """F(node). Each set is a number, which stands for its first position and the number of its rest.
 
-    def __init__(self, trie: Trie, node: int) -> None:
+    The nodes in `without` are cut off, with all below them. Each fork must keep a child.
+    """
+
+    def __init__(self, trie: Trie, node: int, without: Container[int] = ()) -> None:
         self._first, self._rest, self._last, self._size = [-1], [_EMPTY], [-1], [0]
         self._numbers: dict[tuple[int, int], int] = {}
         self.surplus: dict[int, list[int]] = {}
         """For a fork, the last position of a non-empty set, once for each child past two that has it."""
+        self.sizes: dict[int, int] = {}
+        """The size of F at each fork below the node."""
         families: dict[int, set[int]] = {}
         for fork in trie.forks_below(node):
             if not fork % 1024:
                 check_time()
-            below = sorted([families.pop(child, {_EMPTY}) for child in trie.children[fork]], key=len)
-            families[fork] = self._merge(fork, trie.positions[fork], below)
+            below = [families.pop(child, {_EMPTY}) for child in trie.children[fork] if child not in without]
+            families[fork] = self._merge(fork, trie.positions[fork], sorted(below, key=len))
+            self.sizes[fork] = len(families[fork])
         self._members = families.get(node, {_EMPTY})
 
     def _merge(self, fork: int, position: int, below: list[set[int]]) -> set[int]:

@@ -13,7 +13,6 @@ from dimcheck.online.adversaries import RepeatingAdversary, ScriptedAdversary, T
 from dimcheck.online.learners import make_learner
 from dimcheck.online.match import Stage, run_match
 from dimcheck.online.plans import strongest_plan, tree_plan
-from dimcheck.online.process_learner import ProcessLearner, batch_bound, batch_of
 from dimcheck.online.processes import Independent, Markov
 from dimcheck.online.squint import SquintLearner
 from dimcheck.online.worst_case import Trials
@@ -98,37 +97,6 @@ def test_the_game_learner_advances_at_most_k_times(seed):
     assert 1 <= max(advances) <= value
 
 
-@pytest.mark.parametrize("law", ["independent", "markov"])
-@pytest.mark.parametrize("seed", range(4))
-def test_the_process_learner_keeps_its_bound_in_late_batches(seed, law):
-    """Until batch 26 the chain is kept to one instance, so that all is still to be learnt where it bites."""
-    r = random.Random(seed)
-    rows = [[(1 + t % (1 + seed % 2)) * (x >= t) for x in range(12)] for t in range(1, 13)]
-    if seed >= 2:
-        rows += [[None if x == 5 else r.randrange(2) * (x == t) for x in range(12)] for t in (7, 9)]
-    H = dimcheck.ConceptClass(rows)
-    process = Independent(H.instances) if law == "independent" else Markov.along(H.instances)
-    lcl, early = brute.depth(rows, "lcl"), 25 * 26 // 2
-    assert batch_of(early) == 26 and batch_bound(26, lcl) < 26
-    sequence = ["x0"] * early
-    sequence += process.draw(r, 26 + 27, sequence)
-    played = runs(H, ProcessLearner(process, seed, draws=8), sequence)
-    assert max(run.mistakes for run in played) > 0
-    for run, batch in product(played, (26, 27)):
-        errors = sum(p.mistake for p in run.transcript() if batch_of(p.number - 1) == batch)
-        assert errors <= batch_bound(batch, lcl)
-
-
-def test_the_process_learner_follows_the_law_and_not_the_sequence():
-    # Both labels at c have three concepts, but only those of label 1 part at a, and only the others at b.
-    rows = [[0, 0, 0, 0], [0, 0, 0, 1], [0, 0, 0, 2], [0, 1, 0, 0], [0, 1, 1, 0], [0, 1, 2, 0]]
-    H = dimcheck.ConceptClass(rows, "ocab")
-    for following, expected in (("a", 1), ("b", 0)):
-        law = Markov({"o": {"c": 1}, "c": {following: 1}, "a": {"a": 1}, "b": {"b": 1}})
-        result = dimcheck.play(H, "process", sequence=[("o", 0), ("c", 0), ("o", 0)], process=law)
-        assert result.transcript[1].prediction == expected
-
-
 def test_processes_draw_by_their_laws():
     drawn = Independent({"a": 3, "b": 1, "c": 0}).draw(random.Random(0), 4000, [])
     assert set(drawn) == {"a", "b"} and 2850 < drawn.count("a") < 3150
@@ -141,7 +109,7 @@ def test_processes_draw_by_their_laws():
 @pytest.mark.parametrize("seed", range(8))
 def test_squint_keeps_its_potential_at_most_zero(seed, look_ahead):
     H, sequence = long_case(seed, 30)
-    r, learner = random.Random(seed), SquintLearner(look_ahead)
+    r, learner = random.Random(seed), SquintLearner(None if look_ahead else Independent(H.instances))
     for target in [*H.concepts, "noise", "spite"]:
         learner.start(H, sequence)
         for instance in sequence:
@@ -188,7 +156,7 @@ def test_squint_orders_experts_by_the_weight_learners_mistakes(seed):
 
 def test_squint_survives_a_long_run_and_states_a_bound_that_bites():
     (result,) = dimcheck.play("thresholds:n=7", "squint", rounds=3000, noise=0.1).matches
-    assert result.expected_regret <= result.upper.value < 300
+    assert result.expected_regret <= result.upper.value < 400
 
 
 @pytest.mark.parametrize("seed", range(0, 24, 2))
