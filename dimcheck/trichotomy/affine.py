@@ -13,6 +13,7 @@ from itertools import chain
 from dimcheck.checker.hints import Counterexample, check_hint
 from dimcheck.checker.rates import RULE_OF_PATTERN, Evidence
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.clock import check_time
 from dimcheck.errors import InputError, Rejected
 from dimcheck.model.formulas.formula import Formula, Step
 from dimcheck.model.formulas.hints import pattern_named
@@ -182,6 +183,7 @@ class AffineSearch:
                 self._script.require(call("or", *[f"(= {name} {value})" for value in small]))
 
     def _value(self, variable: str, arguments: Arguments) -> str:
+        check_time()
         if self._sorts[variable] == "bool":
             return self._coefficients[variable][0]
         products = zip((1, *[a**n for n in self._powers for a in arguments]), self._coefficients[variable])
@@ -231,6 +233,7 @@ class AffineSearch:
         """One side minus the other, for each comparison that may involve both instance and concept."""
         text, steps = self._formula.text, self._formula.steps
         for step in steps:
+            check_time()
             sorts = {steps[index].sort for index in step.arguments}
             if step.operation in ("<", "<=", "=") and "bool" not in sorts:
                 difference = Step("-", "real" if "real" in sorts else "int", step.arguments)
@@ -267,6 +270,7 @@ def _without_factors(formula: Formula) -> tuple[Formula, dict[str, Formula]]:
     """The formula with a new variable for each linear factor of a true product, and those factors."""
     steps, factors = list(formula.steps), {}
     for step in formula.steps:
+        check_time()
         parts = {index: formula.part(index) for index in step.arguments if step.operation == "*"}
         if not any(part.has_finite_range for part in parts.values()):
             for index, part in parts.items():

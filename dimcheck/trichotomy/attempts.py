@@ -124,7 +124,7 @@ def _bounded(depths: Ledger, rule: str, name: str, deepest: int) -> Evidence:
 
 
 def _sparse_tops(H: SymbolicClass) -> Iterator[Attempt]:
-    """A size counts the label's own variables or, if that is another choice, as few as it can."""
+    """A size counts the label's own variables or, if that is another choice, few of the concept's."""
     own = [v for s in H.spaces for v in s.sorts if v in H.formula.variables and not has_finite_sort(s, v)]
     fewest = cache(partial(_fewest_counted, H))
 
@@ -143,13 +143,17 @@ def _sparse_tops(H: SymbolicClass) -> Iterator[Attempt]:
 
 
 def _fewest_counted(H: SymbolicClass) -> list[str]:
-    """Words go first, as a label more often gives away a number than the length that it determines."""
+    """Of the concept's scalars, words go first: a label more often gives away a number than a length.
+
+    An instance keeps all that it can, as z3 is then much faster.
+    """
     kept: list[str] = []
     for space in H.spaces:
         bound = space.where.variables if space.where else {}
         counted = [v for v, sort in space.sorts.items() if sort != "real" and not has_finite_sort(space, v)]
         counted = [v for v in counted if v in bound or v in H.formula.variables]
-        for scalar in sorted(filter(bound.__contains__, counted), key=lambda v: space.sorts[v] != "word"):
+        spare = [v for v in counted if v in bound and space is H.concept_space]
+        for scalar in sorted(spare, key=lambda v: space.sorts[v] != "word"):
             with suppress(Rejected):
                 check_size(H, space, fewer := [v for v in counted if v != scalar])
                 counted = fewer

@@ -14,6 +14,7 @@ import numpy as np
 from dimcheck.checker.hints import Counterexample, check_hint
 from dimcheck.checker.rates import RULE_OF_PATTERN, Evidence
 from dimcheck.classes.symbolic import SymbolicClass
+from dimcheck.clock import check_time
 from dimcheck.errors import OutOfTime, Rejected
 from dimcheck.model.formulas.formula import Formula, Value
 from dimcheck.model.formulas.grid import Coded, evaluate
@@ -59,6 +60,7 @@ class _Maps:
         self.picks: dict[str, Any] = {}
         self.costs = np.zeros(1, np.int16)
         for scalar in sorted(target.scalars, key=lambda scalar: scalar not in bound):
+            check_time()
             guesses = guesser.guesses(target.scalars[scalar]._replace(shape=()))
             self.guesses[scalar] = (
                 guesses if scalar in bound or scalar in H.formula.variables else guesses[:1]
@@ -85,6 +87,7 @@ class _Maps:
         """Where these maps take a point, for each of this side's scalars that the formula mentions."""
         images = {}
         for scalar in self.picks.keys() & formula.variables.keys():
+            check_time()
             used, places = np.unique(self.picks[scalar][rows], return_inverse=True)
             values, codes = Coded.of(self.guesses[scalar][pick].formula(point) for pick in used.tolist())
             images[scalar] = Coded(values, codes[places])

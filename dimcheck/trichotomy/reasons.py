@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from dimcheck.checker.rates import RULES, Evidence, rule_name
-from dimcheck.dimensions.rates import RATES
+from dimcheck.dimensions.rates import RATES, REFUTED_KINDS
 
 PAPER = "arXiv:2605.30479"
 PAPER_TITLE = "Universal Multiclass Transductive Online Learning"
@@ -75,7 +75,8 @@ def what_is_missing(setting: str, least: str, most: str, rules: Mapping[str, str
 def rule_text(evidence: Evidence) -> str:
     """The basis of a checked claim that rests on a rule."""
     name = rule_name(evidence)
-    basis = f"the bound on {evidence['from']}" if "from" in evidence else RULES[name].rests_on
+    is_derived = name in REFUTED_KINDS and "from" in evidence
+    basis = f"the bound on {evidence['from']}" if is_derived else RULES[name].rests_on
     return f"the rule {name}, which rests on {basis}"
 
 

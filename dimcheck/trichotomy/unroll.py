@@ -29,6 +29,7 @@ _BEST_FIRST = (
     "lcll-tree",
     "natural-thresholds",
     "dense-thresholds",
+    "finite-thresholds",
 )
 
 

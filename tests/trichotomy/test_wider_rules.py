@@ -13,6 +13,7 @@ from dimcheck.checker.hints import check_hint
 from dimcheck.checker.rates import check_rule
 from dimcheck.checker.rules import check_claims
 from dimcheck.dimensions.rates import UNBOUNDED_IN_GRAPH_CUBES, UNBOUNDED_IN_SINGLETONS
+from dimcheck.trichotomy.unroll import unrolled
 
 
 def symbolic(instance, concept, label, **more):
@@ -65,6 +66,12 @@ def test_labels_that_vary_with_the_size_still_give_thresholds_and_no_sparse_top(
     check_rule(H, {"rule": "no-sparse-top", "depth": 2, "factor": 9})
     result = dimcheck.certify(H, "littlestone").result()
     assert (result.value, result.infinite_claim.evidence["rule"]) == (math.inf, "finite-thresholds")
+
+
+def test_thresholds_of_every_size_force_mistakes_in_a_game():
+    H = symbolic("size:nat x:nat", "own:nat t:nat", "size == own and t < x < own")
+    assert unrolled(H, 7).rule == "finite-thresholds"
+    assert dimcheck.play(H, "halving", "forcing", rounds=7).mistakes >= 3
 
 
 # For each rule and reason: a class that fails just that condition, and then one that differs only there.
