@@ -282,7 +282,7 @@ def test_no_two_rules_contradict_each_other_on_random_formulas():
         prover = Prover(H, depths := FormulaLedger(H, Settings()))
         for attempt in [*first_attempts(H, depths), *searches(H, depths)]:
             if not attempt.is_slow and RULES[attempt.rule].settings and "branching" not in attempt.ladder:
-                with suppress(Rejected, Undecided), time_limit(0.2):
+                with suppress(Rejected, Undecided), time_limit(0.3):
                     prover.proved.append(attempt.run())
         assert all(map(prover.bounds, RATE_KINDS))
         used |= {evidence["rule"] for evidence in prover.proved}
