@@ -13,7 +13,7 @@ from scipy.optimize import linprog
 
 import dimcheck
 from dimcheck import Law
-from dimcheck.online.regret import label_game, partitions, payoffs
+from dimcheck.online.regret import frontier, label_game, partitions, payoffs
 from dimcheck.online.regret.label_game import LabelGame
 from dimcheck.online.regret.multiclass import MulticlassSolver
 
@@ -156,6 +156,17 @@ def test_theorem_one_can_be_strict():
     chain = result.per_round
     assert under_law(rows, range(5), result.law) == (4 * chain.game.value, 4 * chain.martingale_term.value)
     assert chain.game == Fraction(181, 540) < chain.martingale_term
+    assert chain.twice_loss_rademacher == 2 * loss_complexity(rows, range(5), 4)
+
+
+def test_merging_states_in_the_middle_of_a_round_changes_nothing(monkeypatch):
+    parts = partitions.Partitions(dimcheck.load("hexagon"))
+    whole, merges, merged = LabelGame(parts, 7, 2, 3).value(), [], frontier.Frontier.merged
+    monkeypatch.setattr(label_game, "_CHUNK_CELLS", 1 << 7)
+    monkeypatch.setattr(frontier, "_MOST_STATES", 500)
+    monkeypatch.setattr(frontier.Frontier, "merged", lambda self: merges.append(self) or merged(self))
+    game = LabelGame(parts, 7, 2, 3)
+    assert game.value() == game.dual()[0] == whole and len(merges) > 7
 
 
 @pytest.mark.parametrize("seed", range(12))

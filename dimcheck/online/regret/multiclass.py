@@ -22,6 +22,8 @@ from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.progress import report
 
 _PLACES = 10**12
+_FEW_LABELS = 5
+_GLANCE_SECONDS = 0.3
 
 
 class MulticlassSolver(Attempts):
@@ -58,6 +60,8 @@ class MulticlassSolver(Attempts):
     def _search_laws(self) -> None:
         """Greedy play first; then more moves, or fewer labels if even that is out of reach."""
         labels = self._H.label_count
+        with time_share(1 / 5, _GLANCE_SECONDS):
+            self._widen(partial(self._play, 1), min(labels, _FEW_LABELS))
         if self._attempt(partial(self._play, 1, labels), 4 / 5):
             moves = len(self._partitions.sizes)
             if not self._attempt(partial(self._play, moves, labels), 3 / 4):
