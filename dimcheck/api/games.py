@@ -31,9 +31,10 @@ MAX_ROUNDS = 100_000
 
 def play(
     H: Source,
-    learner: LearnerSource | Iterable[LearnerSource],
+    learner: LearnerSource | Iterable[LearnerSource] = "rank",
     adversary: str | None = None,
     *,
+    universal: bool = False,
     rounds: int | None = None,
     seed: int = 0,
     tree: Tree | Certificate | PathLike | None = None,
@@ -47,6 +48,8 @@ def play(
     """Plays a learner, or each of a list, against an adversary or a labelled sequence.
 
     adversary: forcing (the default), walk, coin, alternating or random.
+    universal: play the first rounds of one infinite sequence, against walk (the default), forcing or a
+        target. Otherwise the game is the uniform one, whose sequence is chosen for the number of rounds.
     tree: what the adversary plays from; by default the tree that forces the most, of those that are found
         in `search_time` seconds (0 is no limit).
     sequence: pairs of an instance and its label, or a file of them, in place of an adversary.
@@ -60,7 +63,14 @@ def play(
     4
     """
     sources: list[Any] = list(learner) if isinstance(learner, list | tuple) else [learner]
-    name = _adversary_asked(adversary, sequence, tree, process is not None, target is not None or noise != 0)
+    if universal:
+        name = _universal_adversary(
+            adversary, target, tree=tree, sequence=sequence, process=process, noise=noise or None
+        )
+    else:
+        name = _adversary_asked(
+            adversary, sequence, tree, process is not None, target is not None or noise != 0
+        )
     if not sources:
         raise InputError("give at least one learner")
     if rounds is not None and not 1 <= rounds <= MAX_ROUNDS:
@@ -74,7 +84,11 @@ def play(
         # Users' learners are made before the work, so that a slip in a name costs no time.
         made = [source if is_built_in(source) else make_learner(source) for source in sources]
         law = None if process is None else contests.as_process(C, process)
-        if sequence is not None:
+        if universal:
+            from dimcheck.online.universal import universal_contest
+
+            contest = universal_contest(C, rounds, name == "forcing", target, seed)
+        elif sequence is not None:
             contest = contests.scripted(C, sequence, rounds, law)
         elif name == "random":
             contest = contests.drawn(C, rounds, law, target, noise, seed)
@@ -91,7 +105,9 @@ def play(
                 player, name_of(sources[index]), contest.stages, contest.adversary, seed
             )
     matches = tuple(played[index] for index in range(len(sources)))
-    result = Play(contest.adversary.description + contest.note, contest.adversary.sequence, matches)
+    result = Play(
+        contest.description, contest.adversary.sequence, matches, "universal" if universal else "uniform"
+    )
     if fault := next((match.fault for match in matches if match.fault), None):
         fault.result = result
         raise fault
@@ -107,6 +123,16 @@ def _as_table(H: ConceptClass | SymbolicClass, target: Any) -> tuple[ConceptClas
         return H, target
     space = H.concept_space
     return table, None if target is None else table.concepts[table.row_of[space.name(space.point(target))]]
+
+
+def _universal_adversary(adversary: str | None, target: object, **others: object) -> str:
+    if given := [name for name, value in others.items() if value is not None]:
+        raise InputError(f"--universal picks its own sequence, so it goes with no --{given[0]}")
+    if target is not None and adversary is not None:
+        raise InputError("--target gives the labels, so with --universal it goes with no --adversary")
+    if (name := str(adversary or "walk").lower()) not in ("walk", "forcing"):
+        raise InputError(f"with --universal the adversary is walk or forcing, not {adversary!r}")
+    return name
 
 
 def _adversary_asked(

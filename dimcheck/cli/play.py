@@ -53,18 +53,19 @@ class _Guest:
     "--learner",
     "learners",
     multiple=True,
-    required=True,
+    default=["rank"],
     metavar="L",
-    help="rank, weight, game, process, squint, minimax, soa, halving, leader, human or module:factory. "
-    "Repeat it to compare.",
+    help="rank (the default), weight, game, process, squint, minimax, soa, halving, leader, human or "
+    "module:factory. Repeat it to compare.",
 )
 @click.option("--adversary", metavar="A", help="forcing, walk, coin, alternating or random.")
+@click.option("--universal", is_flag=True, help="Play the first rounds of one infinite sequence.")
 @click.option("--tree", metavar="CERT", help="Play from this certificate or hand-written tree.")
 @click.option("--sequence", metavar="FILE", help="An instance,label table, in place of an adversary.")
 @click.option("--rounds", type=int, metavar="T", help="The number of rounds.")
 @click.option("--seed", type=int, default=0, metavar="S", help="For all that is random (default 0).")
 @click.option("--process", metavar="LAW", help="The instances' law: independent, markov or a file.")
-@click.option("--target", metavar="CONCEPT", help="For random: the concept that labels.")
+@click.option("--target", metavar="CONCEPT", help="For random or --universal: the concept that labels.")
 @click.option("--noise", type=float, default=0, metavar="P", help="For random: the chance of another label.")
 @click.option(
     "--search-time", type=float, metavar="SECONDS", help="For the best tree (default 3; 0 is no limit)."
@@ -84,9 +85,9 @@ def command(
 ) -> int:
     """Learners against an adversary, beside the proved bounds."""
     ways = ("adversary", "tree", "sequence", "process", "target")
-    if all(options[key] is None for key in ways):
-        raise click.UsageError("give --adversary or --sequence")
-    given = {key: options.pop(key) for key in (*ways, "rounds", "seed", "noise", "search_time")}
+    if not options["universal"] and all(options[key] is None for key in ways):
+        raise click.UsageError("give --adversary, --sequence or --universal")
+    given = {key: options.pop(key) for key in (*ways, "universal", "rounds", "seed", "noise", "search_time")}
     names = [name if ":" in name else name.strip().lower() for name in learners]
     if [source, given["sequence"], given["process"], *["-"] * ("human" in names)].count("-") > 1:
         raise click.UsageError("standard input can serve only one of the class, a file and a human learner")

@@ -36,9 +36,9 @@ class Adversary(Protocol):
     def guarantee(self, deterministic: bool) -> Bound | None: ...
 
 
-def _less_likely(labels: tuple[Label, Label], chances: Chances) -> int:
-    """The index of the label that is predicted less; the second on a tie."""
-    return int(chances.get(labels[1], 0) <= chances.get(labels[0], 0))
+def least_likely(labels: Sequence[Label], chances: Chances) -> int:
+    """The index of the label that is predicted least; the last on a tie."""
+    return min(reversed(range(len(labels))), key=lambda index: chances.get(labels[index], 0))
 
 
 class TreeAdversary:
@@ -64,7 +64,7 @@ class TreeAdversary:
         if len(self.path) < plan.forks and plan.turn(self.path) == position:
             labels = plan.labels(self.path)
             self.path.append(
-                _less_likely(labels, chances) if self._forcing else self.leaf >> len(self.path) & 1
+                least_likely(labels, chances) if self._forcing else self.leaf >> len(self.path) & 1
             )
             self.revealed.append(labels[self.path[-1]])
         else:
@@ -95,7 +95,7 @@ class RepeatingAdversary:
 
     def reveal(self, position: int, chances: Chances) -> Label:
         if not position:
-            self._rng, self._first = random.Random(f"coin {self._seed}"), _less_likely(self._labels, chances)
+            self._rng, self._first = random.Random(f"coin {self._seed}"), least_likely(self._labels, chances)
         return self._labels[self._rng.getrandbits(1) if self._coin else (self._first + position) % 2]
 
     def guarantee(self, deterministic: bool) -> Bound | None:

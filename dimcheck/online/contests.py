@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
@@ -21,9 +22,9 @@ from dimcheck.online.adversaries import (
     random_script,
 )
 from dimcheck.online.files import read_process, read_sequence
-from dimcheck.online.match import Stage
 from dimcheck.online.plans import given_plan, strongest_plan, tree_plan
 from dimcheck.online.processes import Independent, Markov, Process
+from dimcheck.online.stages import Briefing, Stage, Stages
 from dimcheck.runtime.files import PathLike
 from dimcheck.structures.witness import Tree
 from dimcheck.tables.labels import as_label
@@ -40,10 +41,16 @@ DEFAULT_SYMBOLIC_ROUNDS = 31
 @dataclass(frozen=True)
 class Contest:
     adversary: Adversary
-    stages: list[Stage]
+    stages: Stages
     note: str = ""
     law: Process | None = None
     """The process that the instances were drawn from, if they were."""
+
+    @property
+    def description(self) -> str:
+        """Ask after the matches."""
+        told = f"; {self.stages.note}" if isinstance(self.stages, Briefing) else ""
+        return self.adversary.description + self.note + told
 
     @classmethod
     def on(
@@ -100,19 +107,35 @@ def _examples(H: AnyClass, source: PathLike | Iterable[tuple[Any, Any]]) -> list
     return examples
 
 
+def _as_its_label(H: AnyClass, label: Label) -> Label:
+    """A formula spells each value in one way: 0.1 as 1/10. A file's reader takes the word 10 for a number."""
+    if isinstance(H, ConceptClass):
+        return label
+    with suppress(InputError):
+        return H.label_for(H.value_of(str(label) if H.formula.sort == "word" else label))
+    return label
+
+
 def scripted(
     H: AnyClass, source: PathLike | Iterable[tuple[Any, Any]], rounds: int | None, law: Process | None
 ) -> Contest:
-    examples = _examples(H, source)
+    examples = [(x, _as_its_label(H, y)) for x, y in _examples(H, source)]
     if len(examples) < (rounds or 1):
         raise InputError(f"the sequence has {len(examples):,} rounds, and {rounds or 1:,} are needed")
     script = ScriptedAdversary(examples[:rounds], "the given sequence")
-    table = table_on(H, [*script.sequence, *(law.support if law else ())])
-    known = {label for labels in table.labels for label in labels}
+    if isinstance(H, ConceptClass) or law:
+        stages: Stages = [
+            Stage(table_on(H, [*script.sequence, *(law.support if law else ())]), script.sequence)
+        ]
+    else:
+        from dimcheck.online.symbolic_stages import whole_class
+
+        stages = whole_class(H, script.sequence)
+    if isinstance(stages, Briefing):
+        return Contest(script, stages)
+    known = {label for labels in stages[0].H.labels for label in labels}
     strange = next((label for _, label in examples[:rounds] if label not in known), None)
-    return Contest.on(
-        table, script, "" if strange is None else f"; no concept has its label {strange!r}", law
-    )
+    return Contest(script, stages, "" if strange is None else f"; no concept has its label {strange!r}", law)
 
 
 def drawn(
@@ -145,39 +168,49 @@ def repeating(
     if tree is None or not tree.shape:
         raise InputError("this adversary needs an instance with two labels, and none was found")
     instance, labels = tree.instance_at(1), (tree.label_into(2), tree.label_into(3))
-    table, note = _table_for(H, tree, [instance], seconds)
-    return Contest.on(table, RepeatingAdversary(instance, labels, rounds or DEFAULT_ROUNDS, coin, seed), note)
+    adversary = RepeatingAdversary(instance, labels, rounds or DEFAULT_ROUNDS, coin, seed)
+    return _on_tree(H, tree, adversary, seconds, is_realisable=False)
 
 
-def _table_for(H: AnyClass, tree: Tree, instances: list[str], seconds: float) -> tuple[ConceptClass, str]:
+def _on_tree(
+    H: AnyClass, tree: Tree, adversary: Adversary, seconds: float, is_realisable: bool = True
+) -> Contest:
     if isinstance(H, ConceptClass):
-        return H, ""
-    from dimcheck.online.symbolic_stages import leaves_table, whole_table
+        return Contest.on(H, adversary)
+    from dimcheck.online.symbolic_stages import ONLY_ITS_CONCEPTS, leaves_table, whole_class_in_time
 
-    table = whole_table(H, instances, seconds)
-    if table is not None and set(instances) <= set(table.instances):
-        return table, ""
-    return leaves_table(H, tree.concepts, instances), "; learners are told only the tree's concepts"
+    stages = whole_class_in_time(H, adversary.sequence, seconds)
+    if stages and (is_realisable or not isinstance(stages, Briefing)):
+        return Contest(adversary, stages)
+    table = leaves_table(H, tree.concepts, adversary.sequence)
+    return Contest(adversary, [Stage(table, adversary.sequence, False)], ONLY_ITS_CONCEPTS)
 
 
 def descending(
     H: AnyClass, tree: Tree | None, rounds: int | None, forcing: bool, seed: int, seconds: float
 ) -> Contest:
     """Down the given tree, or else the one that forces the most."""
-    if tree is not None:
-        if not tree.shape:
-            raise InputError("the tree has no fork")
-        table, note = _table_for(H, tree, list(tree.sequence), seconds)
-        return Contest.on(table, TreeAdversary(given_plan(table, tree), rounds, forcing, seed), note)
+    if tree is not None and not tree.shape:
+        raise InputError("the tree has no fork")
     if isinstance(H, ConceptClass):
-        return Contest.on(H, TreeAdversary(strongest_plan(H, rounds, seconds), rounds, forcing, seed))
-    from dimcheck.online.symbolic_stages import PatternAdversary, pattern_stages
+        plan = strongest_plan(H, rounds, seconds) if tree is None else given_plan(H, tree)
+        return Contest.on(H, TreeAdversary(plan, rounds, forcing, seed))
+    from dimcheck.online import symbolic_stages as symbolic
     from dimcheck.trichotomy.unroll import unrolled
 
+    if tree is not None:
+        whole = (
+            symbolic.whole_class_in_time(H, tree.sequence, seconds)
+            if tree.rows is None and tree.shape[1:]
+            else None
+        )
+        table = (
+            whole[0].H if isinstance(whole, list) else symbolic.leaves_table(H, tree.concepts, tree.sequence)
+        )
+        return _on_tree(H, tree, TreeAdversary(given_plan(table, tree), rounds, forcing, seed), seconds)
     rounds = rounds or DEFAULT_SYMBOLIC_ROUNDS
     if isinstance(pattern := unrolled(H, rounds), Tree):
-        table, note = _table_for(H, pattern, list(pattern.sequence), seconds)
         plan = tree_plan(pattern, "a tree that z3 found")
-        return Contest.on(table, TreeAdversary(plan, rounds, forcing, seed), note)
-    adversary = PatternAdversary(H, pattern, rounds, forcing, seed)
-    return Contest(adversary, *pattern_stages(H, pattern, adversary.sequence, seconds))
+        return _on_tree(H, pattern, TreeAdversary(plan, rounds, forcing, seed), seconds)
+    adversary = symbolic.PatternAdversary(H, pattern, rounds, forcing, seed)
+    return Contest(adversary, *symbolic.pattern_stages(H, pattern, adversary.sequence, seconds))

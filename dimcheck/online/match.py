@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from dimcheck.model.exact import Label
 from dimcheck.online.adversaries import Adversary, Chances
 from dimcheck.online.learners import users_code
 from dimcheck.online.protocol import Bound, BuiltInLearner, Learner, NoConceptLeft, Prediction
+from dimcheck.online.stages import Briefing, Fitting, Stage, Stages, Told
 from dimcheck.online.transcript import Match, Round
 from dimcheck.runtime.deadline import grace
 from dimcheck.runtime.faults import crash_as_death
@@ -29,13 +29,6 @@ from dimcheck.tables.point_names import as_tuple
 
 _SLACK = 1e-6
 _CHUNK_CELLS = 1 << 22
-
-
-class Stage(NamedTuple):
-    """What a learner is started on. A match has one stage, unless no table can hold its class."""
-
-    H: ConceptClass
-    sequence: tuple[str, ...]
 
 
 def chances_of(prediction: Prediction) -> Chances:
@@ -71,14 +64,17 @@ class _Run:
         self.learner, self.name, self.adversary = learner, name, adversary
         self._rng = random.Random(f"draws {seed}")
         self.rounds: list[Round] = []
+        self.labels: list[Label] = []
         self.number, self.deterministic = 1, True
 
-    def play(self, stage: Stage) -> None:
-        learner, total = self.learner, len(self.adversary.sequence)
+    def play(self, stage: Stage, rounds: int | None = None, fitting: Fitting | None = None) -> Told:
+        """It ends early at a label that leaves no row of `fitting`."""
+        learner, total, before = self.learner, len(self.adversary.sequence), len(self.rounds)
+        self.number, was_surprised = before + 1, False
         report(f"{self.name} is looking at the sequence")
         with blaming(learner, f"{self.name}, at its start,"):
             learner.start(stage.H, stage.sequence)
-        for instance in stage.sequence:
+        for instance in stage.sequence[:rounds]:
             check_time()
             number = self.number = len(self.rounds) + 1
             report(f"{self.name}: round {number:,} of {total:,}")
@@ -93,10 +89,15 @@ class _Run:
             label = self.adversary.reveal(number - 1, chances)
             loss = max(0.0, 1 - chances.get(label, 0.0))
             self.rounds.append(Round(number, instance, weights, guess, label, loss))
+            self.labels.append(label)
+            if was_surprised := fitting is not None and not fitting.observe(instance, label):
+                break
             with blaming(learner, f"{self.name}, updating in round {number},"):
                 learner.update(instance, label)
             if isinstance(learner, BuiltInLearner) and learner.note:
                 self.rounds[-1] = replace(self.rounds[-1], note=learner.note)
+        bound = learner.guarantee() if isinstance(learner, BuiltInLearner) and stage.is_whole else None
+        return Told(stage, len(self.rounds) - before, bound, was_surprised)
 
 
 def _as_weights(stated: Mapping[object, object]) -> dict[Label | None, float]:
@@ -107,7 +108,7 @@ def _as_weights(stated: Mapping[object, object]) -> dict[Label | None, float]:
     }
 
 
-def run_match(learner: Learner, name: str, stages: Sequence[Stage], adversary: Adversary, seed: int) -> Match:
+def run_match(learner: Learner, name: str, stages: Stages, adversary: Adversary, seed: int) -> Match:
     """Plays to the end, or until time runs out or a learner that needs a fitting concept has none."""
     run = _Run(learner, name, adversary, seed)
     try:
@@ -119,35 +120,38 @@ def run_match(learner: Learner, name: str, stages: Sequence[Stage], adversary: A
         return Match(name, tuple(run.rounds), run.deterministic, stopped=reason, fault=fault)
 
 
-def _played(run: _Run, stages: Sequence[Stage]) -> Match:
-    learner, name, best = run.learner, run.name, 0
-    bounds: list[Bound | None] = []
+def _on_tables(run: _Run, stages: Sequence[Stage]) -> tuple[int, Bound | None]:
+    """The best concept's loss, and the learner's bound. Only a single stage can be whole."""
+    best = 0
+    for stage in stages:
+        bound = run.play(stage).bound
+        with grace(0.5):
+            best += least_loss(stage.H, run.rounds[-len(stage.sequence) :])
+    return best, bound
+
+
+def _on_briefing(run: _Run, briefing: Briefing) -> tuple[int, Bound | None]:
+    played = [run.play(stage, rounds, Fitting(stage.H)) for stage, rounds in briefing.stages(run.labels)]
+    return 0, briefing.bound(run.learner, played) if isinstance(run.learner, BuiltInLearner) else None
+
+
+def _played(run: _Run, stages: Stages) -> Match:
     try:
-        for stage in stages:
-            run.number = len(run.rounds) + 1
-            run.play(stage)
-            bounds.append(learner.guarantee() if isinstance(learner, BuiltInLearner) else None)
-            with grace(0.5):
-                best += least_loss(stage.H, run.rounds[-len(stage.sequence) :])
-        lower = run.adversary.guarantee(run.deterministic)
+        best, upper = _on_briefing(run, stages) if isinstance(stages, Briefing) else _on_tables(run, stages)
     except NoConceptLeft:
-        which = "no concept that is defined on the sequence" if stage.H.undefined_cells else "no concept"
+        if isinstance(stages, Briefing):
+            is_partial, advice = stages.is_partial, "without a table of the class, every learner needs one to"
+        else:
+            is_partial, advice = bool(stages[0].H.undefined_cells), "squint learns from any labels"
+        which = "no concept that is defined on the sequence" if is_partial else "no concept"
         seen = "".join(f" ({as_tuple(r.instance)} = {r.label!r})" for r in run.rounds[run.number - 1 :])
-        reason = (
-            f"{name} stopped at round {run.number}{seen}: {which} agrees with the labels up to it; "
-            "squint learns from any labels"
-        )
-        return Match(name, tuple(run.rounds), run.deterministic, stopped=reason, unrealisable=True)
-    match = Match(name, tuple(run.rounds), run.deterministic, best, lower, _total(bounds))
+        reason = f"{run.name} stopped at round {run.number}{seen}: "
+        reason += f"{which} agrees with the labels up to it; {advice}"
+        return Match(run.name, tuple(run.rounds), run.deterministic, stopped=reason, unrealisable=True)
+    lower = run.adversary.guarantee(run.deterministic)
+    match = Match(run.name, tuple(run.rounds), run.deterministic, best, lower, upper)
     _check(match)
     return match
-
-
-def _total(bounds: Sequence[Bound | None]) -> Bound | None:
-    known = [bound for bound in bounds if bound is not None]
-    if len(known) < 2:
-        return next(iter(known), None)
-    return Bound(known[0].measure, sum(bound.value for bound in known), f"the sum over {len(known)} blocks")
 
 
 def _check(match: Match) -> None:

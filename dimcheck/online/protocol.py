@@ -87,6 +87,10 @@ class BuiltInLearner:
         """What is proved of a whole run on this sequence. Ask after the last round."""
         return None
 
+    def most_mistakes(self, levels: int, rounds: int) -> float:
+        """If `guarantee` is about mistakes, its most for a table with fewer than 2^(levels + 1) rows."""
+        return levels
+
     def _prepare(self) -> None:
         """The work that depends on the class and the sequence alone, which later runs on them share."""
 

@@ -1,7 +1,8 @@
-"""Playing on a symbolic class. Labels come from its formula; learners are told a table."""
+"""Playing a finite sequence on a symbolic class. Labels come from its formula."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -14,19 +15,25 @@ from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.errors import InputError, InternalFault, Undecided
-from dimcheck.limits import MAX_CELLS
+from dimcheck.limits import MAX_CELLS, MAX_RESTRICTED_CONCEPTS
 from dimcheck.model.exact import Label
 from dimcheck.online.adversaries import Chances, TreeAdversary
-from dimcheck.online.match import Stage
+from dimcheck.online.lookahead import WholeSequence
 from dimcheck.online.plans import Plan
+from dimcheck.online.stages import Briefing, Stage, Stages
+from dimcheck.online.version_spaces import VersionSpaces
 from dimcheck.runtime.deadline import time_share
 from dimcheck.runtime.progress import report
+from dimcheck.solvers.formulas.shattering import is_linear_on_fixed_points
 from dimcheck.tables.cells import DenseCells
 from dimcheck.tables.labels import in_order
 from dimcheck.trichotomy.embedding import Embedding
 
 BLOCK = 8
-_MOST_RESTRICTED_INSTANCES = 31
+ONLY_ITS_CONCEPTS = (
+    "; the class gives no table in time, so learners are told only the tree's concepts, and get no bound"
+)
+_GLANCE_SECONDS = 1.0
 
 
 def symbolic_plan(H: SymbolicClass, pattern: Embedding) -> Plan:
@@ -60,12 +67,27 @@ class PatternAdversary(TreeAdversary):
         return label
 
 
-def whole_table(H: SymbolicClass, instances: Sequence[str], seconds: float) -> ConceptClass | None:
-    """Every labelling of the instances, unless they are too many to list in time."""
-    if len(instances) <= _MOST_RESTRICTED_INSTANCES:
-        report("listing the labellings of the sequence")
-        with suppress(InputError, Undecided), time_share(1 / 4, seconds or float("inf")):
-            return H.restrict(instances, timeout=None)
+def whole_class(H: SymbolicClass, sequence: Sequence[str]) -> Stages:
+    """The table of every labelling of the sequence or, if there is none, tables that follow the labels."""
+    report("listing the labellings of the sequence")
+    spaces = VersionSpaces(H)
+    # Labels that seem to have no end may still be few, on these instances and under the conditions.
+    glance = time_share(1, _GLANCE_SECONDS if spaces.most_surprises else math.inf)
+    with suppress(InputError, Undecided), glance:
+        return [Stage(H.restrict(sequence, timeout=None), tuple(sequence))]
+    check_time()
+    return WholeSequence(
+        spaces, sequence.__getitem__, len(sequence), MAX_RESTRICTED_CONCEPTS * bool(spaces.most_surprises)
+    )
+
+
+def whole_class_in_time(H: SymbolicClass, sequence: Sequence[str], seconds: float) -> Stages | None:
+    with suppress(InputError, Undecided), time_share(1 / 4, seconds or math.inf):
+        if not isinstance(stages := whole_class(H, sequence), Briefing):
+            return stages
+        if is_linear_on_fixed_points(H) or "word" in H.sorts.values():
+            next(stages.stages([]))
+            return stages
     return None
 
 
@@ -77,8 +99,8 @@ def leaves_table(H: SymbolicClass, concepts: Sequence[str], instances: Sequence[
 
 def pattern_stages(
     H: SymbolicClass, pattern: Embedding, sequence: Sequence[str], seconds: float
-) -> tuple[list[Stage], str]:
-    """The tables that learners are told, and a note if they hold less than the whole class.
+) -> tuple[Stages, str]:
+    """What learners are told, and a note if it is less than the whole class.
 
     No table holds a long cube. But there the past says nothing of what is to come, so a learner that starts
     afresh on each block loses nothing, and each block is a small cube.
@@ -87,17 +109,17 @@ def pattern_stages(
     if pattern.is_cube and len(sequence) > BLOCK:
         blocks = [tuple(sequence[start : start + BLOCK]) for start in range(0, len(sequence), BLOCK)]
         stages = [
-            Stage(_cube(block, pattern.labels).with_values(H.instance_value), block) for block in blocks
+            Stage(_cube(own, pattern.labels).with_values(H.instance_value), own, False) for own in blocks
         ]
         return stages, f"; learners start afresh on each cube of {BLOCK} instances"
-    if (table := whole_table(H, instances, seconds)) is not None:
-        return [Stage(table, tuple(sequence))], ""
+    if whole := whole_class_in_time(H, sequence, seconds):
+        return whole, ""
     if pattern.is_cube:
         paths = (path[::-1] for path in product((0, 1), repeat=pattern.levels))
         table = leaves_table(H, list(map(pattern.concept, paths)), instances)
     else:
         table = _thresholds(instances, pattern.labels).with_values(H.instance_value)
-    return [Stage(table, tuple(sequence))], "; learners are told only its concepts"
+    return [Stage(table, tuple(sequence), False)], ONLY_ITS_CONCEPTS
 
 
 def _two_labelled(edges: np.ndarray, instances: Sequence[str], labels: tuple[Label, Label]) -> ConceptClass:

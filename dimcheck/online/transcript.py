@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
+from itertools import accumulate
 from math import fsum
 from typing import Any
 
@@ -72,6 +73,11 @@ class Match(Answer):
         return sum(played.mistake for played in self.transcript)
 
     @property
+    def curve(self) -> list[int]:
+        """The mistakes so far, after each round."""
+        return list(accumulate(int(played.mistake) for played in self.transcript))
+
+    @property
     def expected_mistakes(self) -> float:
         """The mean over a randomised learner's draws."""
         return fsum(played.expected_loss for played in self.transcript)
@@ -110,6 +116,16 @@ class Play(Answer):
     adversary: str
     sequence: tuple[str, ...] = field(repr=False)
     matches: tuple[Match, ...]
+    game: str = field(default="uniform", repr=False)
+    """It is "universal" if the rounds are the first of one infinite sequence, whatever their number."""
+
+    @property
+    def instances(self) -> list[str]:
+        return [played.instance for played in self.transcript]
+
+    @property
+    def curve(self) -> list[int]:
+        return self.matches[0].curve
 
     @property
     def rounds(self) -> int:
@@ -136,11 +152,20 @@ class Play(Answer):
         return not any(match.stopped for match in self.matches)
 
     def to_json(self) -> dict[str, Any]:
+        def curve(match: Match) -> dict[str, Any]:
+            return {"curve": match.curve} if self.game == "universal" else {}
+
         matches = [
-            {**match.totals(), "transcript": [played.to_json() for played in match.transcript]}
+            {
+                **match.totals(),
+                **curve(match),
+                "transcript": [played.to_json() for played in match.transcript],
+            }
             for match in self.matches
         ]
-        return {**self.matches[0].totals(), "adversary": self.adversary, "matches": matches}
+        top = {**self.matches[0].totals(), "game": self.game, "adversary": self.adversary}
+        played = {"instances": self.instances, "curve": self.curve} if self.game == "universal" else {}
+        return {**top, **played, "matches": matches}
 
 
 class Unrealisable(InputError):

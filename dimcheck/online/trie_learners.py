@@ -61,8 +61,12 @@ class WeightLearner(_TrieLearner):
 
     def guarantee(self) -> Bound:
         d = self._weights.d
-        bound = (d + 1) * math.log2(len(self.columns)) + 1.72
-        return Bound("mistakes", bound, f"(d+1) log2 T + 1.72 with d = {d}")
+        return Bound(
+            "mistakes", self.most_mistakes(d, len(self.columns)), f"(d+1) log2 T + 1.72 with d = {d}"
+        )
+
+    def most_mistakes(self, levels: int, rounds: int) -> float:
+        return (levels + 1) * math.log2(rounds) + 1.72
 
 
 class GameLearner(_TrieLearner):
@@ -102,5 +106,10 @@ class GameLearner(_TrieLearner):
 
     def guarantee(self) -> Bound:
         value = self.game.value(self.trie.root, 1)
-        bound = sum(k * math.log2(len(self.columns)) + 2.72 for k in range(1, value + 2))
+        bound = self.most_mistakes(value * (value + 1) // 2, len(self.columns))
         return Bound("mistakes", bound, f"the sum of k log2 T + 2.72 up to K+1, with K = {value}")
+
+    def most_mistakes(self, levels: int, rounds: int) -> float:
+        """K rounds of the game take K (K + 1) / 2 levels."""
+        value = (math.isqrt(8 * levels + 1) - 1) // 2
+        return sum(k * math.log2(rounds) + 2.72 for k in range(1, value + 2))

@@ -17,6 +17,10 @@ from dimcheck.tables.point_names import Tuples
 _MOST_ROWS = 64
 _WIDEST_NAME = 40
 _MOST_WEIGHTS = 6
+_GAMES = {
+    "uniform": "the sequence is for these rounds alone, and --universal plays one infinite sequence",
+    "universal": "these are the first rounds of one infinite sequence",
+}
 
 
 def _number(value: float) -> str:
@@ -88,11 +92,24 @@ def match_text(match: Match) -> str:
     return "\n".join([rounds_text(match.transcript), "", *_totals(match)])
 
 
+def _curves(play: Play) -> str:
+    """The mistakes after 1, 3, 7, 15, ... rounds, and at the end."""
+    last = max(match.rounds for match in play.matches)
+    ends = sorted({min(2**power - 1, last) for power in range(1, last.bit_length() + 1)})
+    rows = [["mistakes after round", *[f"{end:,}" for end in ends]]]
+    for match, curve in ((match, match.curve) for match in play.matches):
+        rows.append(
+            [printable(match.learner), *[f"{curve[end - 1]:,}" if end <= len(curve) else "" for end in ends]]
+        )
+    return "\n".join(aligned(rows))
+
+
 def play_text(play: Play, full: bool = False) -> str:
     """Each learner's transcript, then all totals together."""
-    parts = [printable(f"adversary: {play.adversary}")]
+    parts = [f"game: {play.game}; {_GAMES[play.game]}\n" + printable(f"adversary: {play.adversary}")]
     for match in play.matches:
         parts.append(f"learner: {printable(match.learner)}\n{rounds_text(match.transcript, full)}")
+    parts += [_curves(play)] if play.game == "universal" else []
     return "\n\n".join([*parts, "\n".join(line for match in play.matches for line in _totals(match))])
 
 
@@ -107,13 +124,13 @@ def plot_play(play: Play, path: PathLike) -> None:
         name = match.learner + " (expected)" * (not match.deterministic)
         totals = [0.0, *accumulate(played.expected_loss for played in match.transcript)]
         series.append(Series(name, range(len(totals)), totals, steps=True, colour=index))
-        if match.upper is not None and match.best_loss is not None:
+        if match.upper is not None and match.best_loss is not None and play.game == "uniform":
             limit = match.upper.value + match.best_loss * (match.upper.measure == "expected regret")
             if limit < ends[1]:
                 name = f"{match.learner}: at most{_on_average(match.upper)}"
                 series.append(Series(name, ends, [limit] * 2, dashed=True, colour=index))
     floors = [match.lower for match in play.matches if match.lower and "mistakes" in match.lower.measure]
-    if floors:
+    if floors and play.game == "uniform":  # A universal bound is no level line.
         floor = min(floors, key=lambda bound: bound.value)
         name = f"forced: at least{_on_average(floor)}"
         series.append(Series(name, ends, [floor.value] * 2, dashed=True, colour=7))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import cast
 
 from dimcheck.checker.formula_rules import BY_FORM
+from dimcheck.checker.rates import RULES
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InternalFault, Rejected, Undecided
@@ -21,6 +22,7 @@ from dimcheck.trichotomy.embedding import Embedding, is_cube
 from dimcheck.trichotomy.prover import Prover
 
 _SEARCH_SECONDS = 10.0
+_UNIVERSAL_SECONDS = 15.0
 # Cubes force more than thresholds, and plain cubes have shorter words than those in trees.
 _BEST_FIRST = (
     "infinite-cube",
@@ -90,3 +92,20 @@ def _checked(H: SymbolicClass, claim: Claim) -> Tree:
     except Rejected as error:
         raise InternalFault(f"an unrolled tree failed its check: {error}") from None
     return cast(Tree, claim.witness)
+
+
+def endless_pattern(H: SymbolicClass) -> tuple[Hint | None, tuple[str, str]]:
+    """The strongest pattern that is proved to hold an infinite indifferent tree; and the least and the
+    greatest universal rate that are still possible.
+    """
+    prover = Prover(H)
+    with time_share(1 / 2, _UNIVERSAL_SECONDS):
+        prover.run(lambda attempt: _bears_on_universal(prover, attempt.rule))
+    found = (e for rule in _BEST_FIRST for e in prover.proved if e["rule"] == rule)
+    hints = (H.hint(e["hint"]) for e in found if "universal" in RULES[e["rule"]].settings)
+    return next(hints, None), prover.bounds("universal")
+
+
+def _bears_on_universal(prover: Prover, rule: str) -> bool:
+    least, most = prover.bounds("universal")
+    return least != most and "universal" in RULES[rule].settings and prover.narrows(rule)

@@ -27,12 +27,13 @@ from .formula import Formula, Value
 from .hints import MAX_HINTS, Hint
 from .label_terms import LabelTerms
 from .parser import parse_formula
-from .smt_terms import define
+from .smt_terms import Lengths, define
 from .sorts import NUMBER, Sort
 from .space import QUESTION_SECONDS, Point, Space
 from .union import from_parts
 
 _MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
+_SPACING = re.compile(r"""("[^"]*"|'[^']*')|\s+""")  # Inside quotes, it is part of a label.
 _KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint", "part")
 
 
@@ -140,7 +141,7 @@ class FormulaClass:
     def digest(self) -> str:
         """SHA-256 of the variables, formulas and constants. Spacing and hints are left out."""
         formulas = [self.formula, *[space.where for space in self.spaces]]
-        texts = [formula and "".join(formula.text.split()) for formula in formulas]
+        texts = [formula and _SPACING.sub(r"\1", formula.text) for formula in formulas]
         sorts = [sorted((name, str(sort)) for name, sort in space.declared.items()) for space in self.spaces]
         constants = sorted(f"{name}={value}" for name, value in self.constants.items())
         content = json.dumps(["symbolic", sorts, texts, *constants])
@@ -177,15 +178,22 @@ class FormulaClass:
 
     def without_conditions(self) -> Self:
         """The class with no `where`, which contains this one. Its variables keep their ranges."""
-        larger = copy.copy(self)
-        larger.instance_space, larger.concept_space = (replace(space, where=None) for space in self.spaces)
-        for name in [
-            name for name in vars(larger) if isinstance(getattr(type(self), name, 0), cached_property)
-        ]:
-            delattr(larger, name)
-        return larger
+        instances, concepts = (replace(space, where=None) for space in self.spaces)
+        return self._changed(instance_space=instances, concept_space=concepts)
 
-    def script(self) -> tuple[Script, str]:
+    def with_label(self, label: Formula) -> Self:
+        return self._changed(formula=label, terms=LabelTerms(label))
+
+    def _changed(self, **parts: Any) -> Self:
+        other = copy.copy(self)
+        for name in [
+            name for name in vars(other) if isinstance(getattr(type(self), name, 0), cached_property)
+        ]:
+            delattr(other, name)
+        vars(other).update(parts)
+        return other
+
+    def script(self, short: Lengths | None = None) -> tuple[Script, str]:
         """A script that defines `instance`, `concept` and `label`; and the SMT sort of a label.
 
         `terms` says what a label's term stands for.
@@ -193,7 +201,7 @@ class FormulaClass:
         script = Script()
         for space in self.spaces:
             space.define(script)
-        return script, define(script, "label", self.terms.formula, self.sorts.items())
+        return script, define(script, "label", self.terms.formula, self.sorts.items(), short)
 
     def label(self, concept: Any, instance: Any) -> Label | None:
         """Each of the two is a name, a value, or a tuple or mapping of values."""

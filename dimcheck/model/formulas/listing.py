@@ -83,7 +83,7 @@ def _values(sort: Sort, size: int) -> list[Value]:
     )
 
 
-def _conditions(space: Space) -> list[Formula]:
+def conditions_of(space: Space) -> list[Formula]:
     """The parts of the `where` that `and` joins. One without variables holds, as no space is empty."""
     if space.where is None:
         return []
@@ -133,7 +133,7 @@ def every_point(space: Space, most: float) -> Points | None:
     if endless and not fits(_LARGEST_SIZE - 1):
         return None
     size = bisect.bisect(range(_LARGEST_SIZE - 1), False, key=fits) if endless else 0
-    points, conditions = Points({}), _conditions(space)
+    points, conditions = Points({}), conditions_of(space)
     for name, sort in sorted(space.scalars.items(), key=lambda scalar: scalar[0].partition("[")[0]):
         values = reals if sort.base == "real" else _values(sort, size if name in endless else _LARGEST_SIZE)
         due = [each for each in conditions if name in each.variables]
@@ -158,7 +158,7 @@ def some_points(
     space: Space, size: int, count: int, random: np.random.Generator, numbers: Sequence[Value]
 ) -> Points:
     """Up to `count` of them, small or else near these numbers. Nothing rests on which they are."""
-    conditions, drawn = _conditions(space), dict[str, Coded]()
+    conditions, drawn = conditions_of(space), dict[str, Coded]()
     for name, sort in space.scalars.items():
         near = _near(sort, numbers) if numbers and sort.base in ("real", "int", "nat") else []
         own = Points({name: Coded.of(near or _values(sort, size))})

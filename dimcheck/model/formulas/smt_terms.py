@@ -14,6 +14,7 @@ from .formula import ROUNDING, Formula, Step, Value
 
 Terms = tuple[str, ...]
 """The terms for a list of variables, in order."""
+Lengths = Mapping[str, int]
 
 _LIGHT_DEGREE = 3
 _SORTS = {"bool": "Bool", "int": "Int", "nat": "Int", "real": "Real", "word": BITS, "label": "Label"}
@@ -62,13 +63,20 @@ def is_erratic(formula: Formula) -> bool:
     return not formula.is_linear or bool(formula.operations & {"startswith", "floor", "word label"})
 
 
-def define(script: Script, name: str, formula: Formula, sorts: Iterable[tuple[str, str]]) -> str:
+def define(
+    script: Script,
+    name: str,
+    formula: Formula,
+    sorts: Iterable[tuple[str, str]],
+    short: Lengths | None = None,
+) -> str:
     """Defines a function of these variables, given by name and sort, and returns its SMT sort.
 
-    For a formula whose value is a word, `name` gives the bits and `name.len` the length.
+    For a formula whose value is a word, `name` gives the bits and `name.len` the length. If the
+    function is only applied to words as `short` as these, their prefixes need no quantifier.
     """
     listed = list(sorts)
-    writer = _Writer(formula, {variable: f"v.{index}" for index, (variable, _) in enumerate(listed)})
+    writer = _Writer(formula, {variable: f"v.{index}" for index, (variable, _) in enumerate(listed)}, short)
     signature = parameters(slots("v", [sort for _, sort in listed]))
     result, last = writer.sort(formula.steps[-1]), f"s{len(formula.steps) - 1}"
     lets = [
@@ -88,8 +96,8 @@ def define(script: Script, name: str, formula: Formula, sorts: Iterable[tuple[st
 class _Writer:
     """Writes a step in terms of the earlier ones: step i is bound to si, and a word's length to si.len."""
 
-    def __init__(self, formula: Formula, names: Mapping[str, str]) -> None:
-        self._steps, self._names = formula.steps, names
+    def __init__(self, formula: Formula, names: Mapping[str, str], short: Lengths | None = None) -> None:
+        self._steps, self._names, self._short = formula.steps, names, short or {}
         # z3 has a decision procedure for polynomials over the reals, but not once an integer occurs.
         self._all_real = not formula.operations & ROUNDING and not any(
             step.sort == "word" or (step.operation, step.sort) == ("variable", "int") for step in self._steps
@@ -141,8 +149,12 @@ class _Writer:
             case "bit":
                 return (f"(and (<= 0 {b}) (< {b} {a}.len) (select {a} {b}))",)
             case "startswith":
-                agree = f"(=> (and (<= 0 j) (< j {b}.len)) (= (select {a} j) (select {b} j)))"
-                return (f"(and (<= {b}.len {a}.len) (forall ((j Int)) {agree}))",)
+                agree = f"(=> (and (<= 0 {{j}}) (< {{j}} {b}.len)) (= (select {a} {{j}}) (select {b} {{j}})))"
+                every = [f"(forall ((j Int)) {agree.format(j='j')})"]
+                for word in (self._steps[index] for index in arguments):
+                    if word.operation == "variable" and word.value in self._short:
+                        every = [agree.format(j=j) for j in range(self._short[word.value])]
+                return (call("and", f"(<= {b}.len {a}.len)", *every),)
             case "concat":
                 bit = f"(ite (< j {a}.len) (select {a} j) (select {b} (- j {a}.len)))"
                 return f"(lambda ((j Int)) {bit})", f"(+ {a}.len {b}.len)"

@@ -5,7 +5,7 @@ One space is free, and some points of the other are fixed. The trace of a free p
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,19 +13,21 @@ import numpy as np
 from ...clock import check_time
 from ...errors import InputError, InternalFault
 from ...limits import MAX_RESTRICTED_LABELS
-from ...runtime.smt import Script, call, joined, solutions
+from ...runtime.smt import Script, call, solutions
 from ..table import Label
 from .algebraic import Algebraic
 from .formula import Value
 from .formula_class import FormulaClass
 from .grid import Coded, evaluate
 from .listing import Points, every_point, some_points
+from .smt_terms import Lengths, Terms
 from .space import Point, Space
 
 Trace = tuple[Label | None, ...]
 
 _BLOCK_CELLS = 2**18
 _MOST_LISTED_CELLS = 2**20
+_FLAT_STRETCH = 16
 _SAMPLED_SIZES = (0, 1, 2, 3, 6)
 _SHORT_WORDS = (4, 16, 64)
 
@@ -55,13 +57,20 @@ def first_rows(codes: Any) -> list[int]:
 
 
 def traces_of(H: FormulaClass, points: Sequence[Point], fixed: Sequence[Point]) -> list[Trace]:
-    if not _are_rational([*points, *fixed]):
+    if not are_rational([*points, *fixed]):
         return [tuple(H._label(point, other) for other in fixed) for point in points]
     labels, codes = cells(H, Points.of(points), Points.of(fixed))
     return list(map(tuple, np.array(labels, object)[codes].tolist()))
 
 
-def _are_rational(points: Sequence[Point]) -> bool:
+def short_words(space: Space, points: Sequence[Point]) -> Lengths:
+    """For each variable whose words are all short at these points, the greatest length."""
+    words = (name for name, sort in space.sorts.items() if sort == "word")
+    longest = {name: max((len(point[name]) for point in points), default=0) for name in words}
+    return {name: length for name, length in longest.items() if length <= _SHORT_WORDS[-1]}
+
+
+def are_rational(points: Sequence[Point]) -> bool:
     return not any(isinstance(value, Algebraic) for point in points for value in point.values())
 
 
@@ -75,13 +84,13 @@ class Traces:
         self._H, self._free, self._fixed, self._most = H, free, fixed, most
         self._other = H.instance_space if free is H.concept_space else H.concept_space
         self.found: dict[Trace, Point] = {}
-        if _are_rational(fixed):
+        if are_rational(self._marks()):
             if points := every_point(free, _MOST_LISTED_CELLS // len(fixed)):
                 self._add_simplest(points)
                 return
             self._sample()
-        script, sort = H.script()
-        unknown, labels = free.declare(script, "p"), [f"y{i}" for i in range(len(fixed))]
+        script, sort = H.script(short_words(self._other, fixed))
+        unknown, labels = self._declare(script), [f"y{i}" for i in range(len(fixed))]
         for name, known in zip(labels, map(self._other.literal, fixed)):
             script.commands.append(f"(declare-const {name} {sort})")
             arguments = known + unknown if free is H.concept_space else unknown + known
@@ -89,6 +98,13 @@ class Traces:
         for length in _SHORT_WORDS if "word" in free.sorts.values() else ():
             self._solve(script.with_short_words(length), labels)
         self._solve(script, labels)
+
+    def _marks(self) -> Sequence[Point]:
+        """The points at which the formula is evaluated."""
+        return self._fixed
+
+    def _declare(self, script: Script) -> Terms:
+        return self._free.declare(script, "p")
 
     def _add(self, points: Sequence[Point]) -> int:
         """Returns how many of their traces are new."""
@@ -111,7 +127,7 @@ class Traces:
 
     def _sample(self) -> None:
         random = np.random.default_rng(0)
-        numbers = sorted({y + 0 for point in self._fixed for y in point.values() if not isinstance(y, str)})
+        numbers = sorted({y + 0 for point in self._marks() for y in point.values() if not isinstance(y, str)})
         for size, near in [(size, []) for size in _SAMPLED_SIZES] + [(2, numbers)]:
             while points := some_points(self._free, size, count := 64 + 8 * len(self.found), random, near):
                 if self._add_simplest(points) <= count // 1000:
@@ -127,16 +143,35 @@ class Traces:
             if not self._add(points):
                 raise InternalFault("z3 and the exact evaluation disagree on a label")
 
-    def _excluding_found(self, labels: Sequence[str]) -> Iterator[str]:
-        """The truth value is.i.j says that the i-th label is the j-th of those found there."""
-        names = [
-            {y: f"is.{i}.{j}" for j, y in enumerate(dict.fromkeys(column))}
-            for i, column in enumerate(zip(*self.found))
-        ]
-        for term, own in zip(labels, names):
-            for y, name in own.items():
+    def _excluding_found(self, labels: Sequence[str]) -> list[str]:
+        """The truth value is.i.j says that the i-th label is the j-th of those found there. A truth value
+        has.n holds if a stretch of labels is as in some trace. Traces share most of their stretches, once the
+        fixed points are in order.
+        """
+        order = list(range(len(labels)))
+        if are_rational(self._fixed):
+            order.sort(key=lambda i: tuple(self._fixed[i].values()))
+        commands, atoms, stretches = [], [], dict[tuple[str, ...], str]()
+        for i, column in enumerate(zip(*self.found)):
+            atoms.append({y: f"is.{i}.{j}" for j, y in enumerate(dict.fromkeys(column))})
+            for y, name in atoms[i].items():
                 value = None if y is None else self._H.value_of(y)
-                yield f"(define-fun {name} () Bool {self._H.terms.equals(term, value)})"
+                commands.append(f"(define-fun {name} () Bool {self._H.terms.equals(labels[i], value)})")
+
+        def whole(stretch: tuple[str, ...]) -> str:
+            half = len(stretch) // 2
+            return call(
+                "and", *(stretch if half < _FLAT_STRETCH else map(named, (stretch[:half], stretch[half:])))
+            )
+
+        def named(stretch: tuple[str, ...]) -> str:
+            if (name := stretches.get(stretch)) is None:
+                holds = whole(stretch)
+                name = stretches[stretch] = f"has.{len(stretches)}"
+                commands.append(f"(declare-const {name} Bool) (assert (=> {holds} {name}))")
+            return name
+
         for trace in self.found:
             check_time()
-            yield f"(assert (not {joined('and', map(dict.__getitem__, names, trace), 'true')}))"
+            commands.append(f"(assert (not {whole(tuple([atoms[i][trace[i]] for i in order]))}))")
+        return commands

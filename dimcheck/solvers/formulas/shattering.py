@@ -58,7 +58,7 @@ def label_pairs(H: SymbolicClass, kind: Any) -> list[tuple[Value, Value]]:
     return [(low, high) for low, high in pairs if not gap or high - low >= gap]
 
 
-def _is_linear_on_fixed_points(H: SymbolicClass) -> bool:
+def is_linear_on_fixed_points(H: SymbolicClass) -> bool:
     varies: list[bool] = []
     for operation, _, arguments, value, *_ in H.formula.steps:
         own = [varies[i] for i in arguments]
@@ -82,7 +82,7 @@ class Labeller:
         self._script, _ = H.script()
         self._concepts: dict[str, Point] = {}
         # Independent linear problems are solved faster together.
-        self._at_once = _AT_ONCE if (is_linear := _is_linear_on_fixed_points(H)) else 1
+        self._at_once = _AT_ONCE if (is_linear := is_linear_on_fixed_points(H)) else 1
         self._wanders = (
             not is_linear
             and all(map(is_rational, points))
