@@ -7,6 +7,7 @@ label.
 
 from __future__ import annotations
 
+import math
 from fractions import Fraction
 from functools import cache, lru_cache
 from typing import Any
@@ -22,6 +23,7 @@ class EndlessTree:
 
     origin = "an infinite cube"
     is_cube = True
+    most_rounds = math.inf
 
     def __init__(self, H: SymbolicClass, hint: Hint) -> None:
         self._H, self._hint = H, hint
@@ -115,6 +117,7 @@ class DoublingNodes(EndlessTree):
     """Lemma 4.1: node number k has 2^(k-1) instances, and so ends with round 2^k - 1."""
 
     origin = "an indifferent LCLL tree whose nodes double (Lemma 4.1)"
+    most_rounds = 2040  # Node 12 would be named by a word of two million bits.
 
     def level(self, position: int) -> int:
         return (position + 1).bit_length()

@@ -89,7 +89,7 @@ class WholeSequence(Lookahead):
         later = min(learner.most_mistakes(rows.bit_length() - 1, self._rounds), rows - 1)
         new = f"{surprises} new label{'s' * (surprises != 1)}"
         reason = f"{first_most:.4g} on its first table, and {1 + later:.4g} for each of at most {new}"
-        return Bound("mistakes", first_most + surprises * (1 + later), reason)
+        return Bound("mistakes", min(first_most + surprises * (1 + later), self._rounds), reason)
 
 
 class Doubling(Lookahead):

@@ -26,7 +26,7 @@ from dimcheck.solvers.formulas.samples import sample_points
 from dimcheck.solvers.formulas.shattering import is_linear_on_fixed_points
 from dimcheck.tables.point_names import as_tuple
 
-DEFAULT_ROUNDS = 255
+DEFAULT_ROUNDS = 1000
 _SPARE_CONCEPTS = 8
 _MOST_UNDEFINED_IN_A_ROW = 100_000
 
@@ -180,6 +180,8 @@ def universal_contest(
 
         hint, ends = endless_pattern(H)
         tree = tree_in(H, hint) if hint else None
+        if tree and rounds > tree.most_rounds:
+            raise InputError(f"the words of {tree.origin} are too long past {tree.most_rounds:,} rounds")
         points = map(tree.instance, count()) if tree else listing(H.instance_space)
         names = map(H.instance_space.name, points)
         rate = ends[0] if ends[0] == ends[1] else "undecided, between {} and {}".format(*ends)

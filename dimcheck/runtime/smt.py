@@ -6,6 +6,7 @@ numbers are printed from their values, and users' names are replaced.
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 import re
@@ -48,12 +49,13 @@ class Script:
 
     `erratic` marks a problem outside the theories on which z3 is steady. `heavy` marks one on which it
     may be slow to heed an interruption, however short the text, so that it needs a process of its own.
+    `clausal` marks one that is mostly clauses, which z3's preprocessing would only slow down.
     """
 
     def __init__(self, *commands: str) -> None:
         self.commands = list(commands)
         self.constants: dict[str, str] = {}
-        self.erratic = self.heavy = False
+        self.erratic = self.heavy = self.clausal = False
 
     def declare(self, name: str, sort: str) -> str:
         self.constants[name] = sort
@@ -64,8 +66,8 @@ class Script:
         self.commands += [f"(assert {term})" for term in terms]
 
     def copy(self) -> Script:
-        twin = Script(*self.commands)
-        twin.constants, twin.erratic, twin.heavy = dict(self.constants), self.erratic, self.heavy
+        twin = copy.copy(self)
+        twin.commands, twin.constants = list(self.commands), dict(self.constants)
         return twin
 
     def with_short_words(self, length: int) -> Script:
@@ -104,7 +106,7 @@ def numeral(value: Fraction | int | Root, sort: str) -> str:
 
 def satisfiable(script: Script) -> bool:
     """Raises Undecided if z3 cannot tell."""
-    return bool(_run(_Query(str(script), {}, (), 1, script.erratic, script.heavy)))
+    return bool(_run(_Query(str(script), {}, (), 1, script.erratic, script.heavy, script.clausal)))
 
 
 def solve(script: Script) -> Model | None:
@@ -114,7 +116,9 @@ def solve(script: Script) -> Model | None:
 
 def solutions(script: Script, differing: Sequence[str], most: int) -> list[Model]:
     """A model for each combination of values that the `differing` terms can take, up to `most`."""
-    return _run(_Query(str(script), script.constants, differing, most, script.erratic, script.heavy))
+    return _run(
+        _Query(str(script), script.constants, differing, most, script.erratic, script.heavy, script.clausal)
+    )
 
 
 @dataclass(frozen=True)
@@ -125,11 +129,12 @@ class _Query:
     most: int
     erratic: bool
     heavy: bool
+    clausal: bool
 
     @property
     def strategies(self) -> list[str]:
         if not self.erratic:
-            return ["default"]
+            return ["kernel" if self.clausal else "default"]
         if "(forall" in self.text:
             # Only the bare kernel never solves for a constant, which can leave a quantifier as its value.
             return ["kernel", "default"] if self.constants else ["default", "kernel"]

@@ -99,13 +99,13 @@ def endless_pattern(H: SymbolicClass) -> tuple[Hint | None, tuple[str, str]]:
     greatest universal rate that are still possible.
     """
     prover = Prover(H)
+
+    def wanted(attempt: Attempt) -> bool:
+        """What is proved of the uniform rate saves attempts that could not succeed."""
+        return len(set(prover.bounds("universal"))) > 1 and prover.narrows(attempt.rule)
+
     with time_share(1 / 2, _UNIVERSAL_SECONDS):
-        prover.run(lambda attempt: _bears_on_universal(prover, attempt.rule))
+        prover.run(wanted)
     found = (e for rule in _BEST_FIRST for e in prover.proved if e["rule"] == rule)
     hints = (H.hint(e["hint"]) for e in found if "universal" in RULES[e["rule"]].settings)
     return next(hints, None), prover.bounds("universal")
-
-
-def _bears_on_universal(prover: Prover, rule: str) -> bool:
-    least, most = prover.bounds("universal")
-    return least != most and "universal" in RULES[rule].settings and prover.narrows(rule)

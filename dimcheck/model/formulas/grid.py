@@ -46,7 +46,10 @@ def _applied(operation: str, operands: Sequence[Coded]) -> Coded:
     sizes = [len(operand.values) for operand in operands]
     if operation in ("<", "<=", "=") and math.prod(sizes) > 1024:
         # Ranks compare as their values do.
-        rank = {value: at for at, value in enumerate(sorted({*operands[0].values, *operands[1].values}))}
+        rank = {
+            value: at
+            for at, value in enumerate(sorted({*operands[0].values, *operands[1].values}, key=_quick))
+        }
         ranks = [np.array([rank[value] for value in values], np.int32)[codes] for values, codes in operands]
         return Coded([False, True], np.asarray(OPERATIONS[operation](*ranks), np.int32))
     keys = np.zeros((), np.int32 if math.prod(sizes) < 2**31 else np.int64)
@@ -59,6 +62,11 @@ def _applied(operation: str, operands: Sequence[Coded]) -> Coded:
         cases = zip(*[map(operand.values.__getitem__, own.tolist()) for operand, own in zip(operands, codes)])
     results = Coded.of(itertools.starmap(OPERATIONS[operation], cases))
     return Coded(results.values, results.codes.take(keys))
+
+
+def _quick(number: Value) -> tuple[int, Value]:
+    """A key in the order of the numbers, by which fractions are seldom compared."""
+    return (number.numerator << 40) // number.denominator, number
 
 
 def labels_of(formula: Formula, concepts: Sequence[Mapping[str, Value]], instances: Sequence[Any]) -> Coded:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
+from functools import partial, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -158,10 +158,12 @@ def some_points(
     space: Space, size: int, count: int, random: np.random.Generator, numbers: Sequence[Value]
 ) -> Points:
     """Up to `count` of them, small or else near these numbers. Nothing rests on which they are."""
-    conditions, drawn = conditions_of(space), dict[str, Coded]()
+    conditions, choices = conditions_of(space), list[Points]()
     for name, sort in space.scalars.items():
         near = _near(sort, numbers) if numbers and sort.base in ("real", "int", "nat") else []
         own = Points({name: Coded.of(near or _values(sort, size))})
-        own = own.meeting(each for each in conditions if each.variables.keys() == {name}) or own
-        drawn |= own.take(random.integers(len(own), size=count)).scalars
-    return Points(drawn).meeting(conditions)
+        choices.append(own.meeting(each for each in conditions if each.variables.keys() == {name}) or own)
+    if math.prod(map(len, choices)) <= count:
+        return reduce(Points.times, choices).meeting(conditions)
+    drawn = (own.take(random.integers(len(own), size=count)).scalars for own in choices)
+    return Points({name: values for scalars in drawn for name, values in scalars.items()}).meeting(conditions)

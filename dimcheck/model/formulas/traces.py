@@ -25,7 +25,7 @@ from .space import Point, Space
 
 Trace = tuple[Label | None, ...]
 
-_BLOCK_CELLS = 2**18
+_BLOCK_CELLS = 2**21
 _MOST_LISTED_CELLS = 2**20
 _FLAT_STRETCH = 16
 _SAMPLED_SIZES = (0, 1, 2, 3, 6)
@@ -90,6 +90,7 @@ class Traces:
                 return
             self._sample()
         script, sort = H.script(short_words(self._other, fixed))
+        script.clausal = True
         unknown, labels = self._declare(script), [f"y{i}" for i in range(len(fixed))]
         for name, known in zip(labels, map(self._other.literal, fixed)):
             script.commands.append(f"(declare-const {name} {sort})")
