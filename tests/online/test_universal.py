@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cache
 from itertools import islice, product
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -98,7 +99,7 @@ def test_each_node_that_a_walk_visits_costs_a_quarter_of_the_rounds(learner, mon
     """All walks that go on from the root to node 3, which is rounds 4 to 7, and one that goes to node 6."""
     inside = []
     for bits in [*product([1], *[(0, 1)] * 4), (0, 1, 0, *[1] * 32)]:
-        monkeypatch.setattr(universal._Chooser, "_choice", lambda *_, bits=iter(bits): next(bits))
+        monkeypatch.setattr(universal._Chooser, "_choice", Mock(side_effect=bits))
         match = play("example-3-3", 7 if bits[0] else 63, learner).matches[0]
         labels = [played.label for played in match.transcript]
         assert tuple(labels[3:] if bits[0] else labels[31:]) == bits[1 if bits[0] else 3 :]
