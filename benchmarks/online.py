@@ -54,11 +54,10 @@ def report_weight() -> None:
 def report_regret() -> None:
     rows: list[list[object]] = []
     cases = [("thresholds:n=7", 12), ("thresholds:n=7", 16), ("thresholds:n=15", 10), ("intervals:n=6", 8)]
-    for entry, rounds in [*cases, ("cube:n=4", 20)]:
+    multiclass = [("hexagon", 14), ("prefixes:d=4", 6), ("noise:m=20,n=6,labels=3", 10)]
+    for entry, rounds in [*cases, ("cube:n=4", 20), *multiclass]:
         timing = run(DIMCHECK, "regret", entry, "--rounds", rounds, "--json")
         rows.append(
             [entry, rounds, json.loads(timing.output)["minimax_regret"], timing, f"{timing.megabytes:.0f}"]
         )
-    print_table(
-        "`regret`, all four quantities", ["class", "rounds", "minimax regret", "seconds", "peak MB"], rows
-    )
+    print_table("`regret`, all quantities", ["class", "rounds", "minimax regret", "seconds", "peak MB"], rows)
