@@ -40,7 +40,7 @@ def test_a_symbolic_class(tmp_path):
         ("real", "int", "x >= a", "QF_LIRA"),
         ("int", "int", "x >= a / 2", "QF_LIRA"),
         ("real", "real", "x * x >= a", "QF_NRA"),
-        ("real", "real", "(1 if x > 0 else 2) * x >= a", "QF_NRA"),
+        ("real", "real", "(1 if x > 0 else 2) * x >= a", "QF_LRA"),
         ("int", "int", "x // 2 >= a", "QF_NIA"),
         ("word", "nat", "len(x) >= a", "QF_ALIA"),
         ("word", "word", "x == a", "ALIA"),

@@ -174,7 +174,9 @@ class FormulaClass:
         x = self.instance_space.declare(script, "x")
         labels = [call("label", *x, *self.concept_space.declare(script, f"h{i}")) for i in range(3)]
         script.require(call("distinct", *labels), *map(self.terms.defined, labels))
-        return not satisfiable(script)
+        # With short words z3 soon finds three labels, where it may give up on the whole question.
+        has_words = "word" in self.sorts.values()
+        return not ((has_words and satisfiable(script.with_short_words(4))) or satisfiable(script))
 
     def without_conditions(self) -> Self:
         """The class with no `where`, which contains this one. Its variables keep their ranges."""
