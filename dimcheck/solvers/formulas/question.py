@@ -55,6 +55,9 @@ class Question:
         self._instances, self._concepts = self._unknowns()
         formulas = filter(None, [H.formula, *[space.where for space in H.spaces]])
         self._is_linear = all(formula.is_linear for formula in formulas)
+        # Products of integers are undecidable, so z3 gives out sooner on those.
+        few = _FEW_CONCEPTS // (2 if {"int", "nat"} & {*H.sorts.values()} else 1)
+        self._may_be_settled = self._is_linear or self._concepts <= few
         self._turns = dict.fromkeys(self._methods(), _FIRST_TURN_SECONDS)
         self._obstacle = Undecided(
             f"no witness of size {size:,} was found, and with products of variables z3 cannot rule one out"
@@ -106,7 +109,7 @@ class Question:
         while self._turns:
             method, seconds = min(self._turns.items(), key=lambda turn: turn[1])
             # Where z3 will never settle the whole question, more time is better spent on other kinds.
-            is_open = self._whole in self._turns and (self._is_linear or self._concepts <= _FEW_CONCEPTS)
+            is_open = self._whole in self._turns and self._may_be_settled
             try:
                 if claim := method(math.inf if is_open and len(self._turns) == 1 else seconds):
                     return claim
