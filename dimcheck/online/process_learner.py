@@ -66,8 +66,18 @@ class ProcessLearner(VersionSpaceLearner):
         a knapsack of size T, which holds no more than if the best, by their bound for each round spent, may
         be taken in part.
         """
-        lcl, rounds = quick_upper_bound(self.H, "lcl"), len(self.columns)
-        advances, factor = most_advances(len(self.H), lcl), 1 if self._process is None else 2
+        advances = most_advances(len(self.H), quick_upper_bound(self.H, "lcl"))
+        total = self._most_in_all(advances, len(self.columns))
+        reason = f"at most {advances} advance{'s' * (advances != 1)}, and the batches' bounds"
+        if self._process is None:
+            return Bound("mistakes", total, reason)
+        return Bound("average mistakes", total, f"{reason}; over all draws, for any target")
+
+    def most_mistakes(self, levels: int, rounds: int) -> float:
+        return self._most_in_all(most_advances(1 << levels, levels), rounds)
+
+    def _most_in_all(self, advances: int, rounds: int) -> float:
+        factor = 1 if self._process is None else 2
         batches = [
             (min(m, factor * halvings(m, d)), m - 1)
             for d in range(1, advances + 1)
@@ -77,7 +87,4 @@ class ProcessLearner(VersionSpaceLearner):
         for bound, cost in sorted(batches, key=lambda batch: batch[1] / batch[0]):
             total += bound * (1 if cost <= room else room / cost)
             room = max(0, room - cost)
-        reason = f"at most {advances} advance{'s' * (advances != 1)}, and the batches' bounds"
-        if self._process is None:
-            return Bound("mistakes", min(total, rounds), reason)
-        return Bound("average mistakes", min(total, rounds), f"{reason}; over all draws, for any target")
+        return min(total, rounds)

@@ -88,7 +88,10 @@ class BuiltInLearner:
         return None
 
     def most_mistakes(self, levels: int, rounds: int) -> float:
-        """If `guarantee` is about mistakes, its most for a table with fewer than 2^(levels + 1) rows."""
+        """If `guarantee` is about mistakes, its most for a table with fewer than 2^(levels + 1) rows.
+
+        A learner whose guarantee can exceed log2 of the rows must override this.
+        """
         return levels
 
     def _prepare(self) -> None:

@@ -67,6 +67,14 @@ def test_a_binary_search_and_a_scan_where_the_bounds_bite(seed):
             assert learner.guarantee().value < 93 or (learner.name == "process" and seed % 2)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bound_for_tables_not_yet_seen_covers_each_learners_guarantee(seed):
+    for H in (steps(seed, 15), small_class(seed, 40, 15)):
+        for learner in map(make_learner, REALISABLE):
+            learner.start(H, H.instances * 3)
+            assert math.floor(learner.guarantee().value) <= learner.most_mistakes(len(H).bit_length() - 1, 45)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_on_a_known_sequence_process_keeps_each_batchs_bound(seed):
     """Repeats pad the start, so that the forks fall in one late batch, whose bound is below its length."""
