@@ -28,9 +28,16 @@ class HumanLearner:
 
     name = "human"
 
+    def __init__(self) -> None:
+        self._asked = 0
+        self._guess: Label | None = None
+
     def start(self, H: ConceptClass, sequence: Sequence[str]) -> None:
-        self._H, self._rounds, self._done = H, len(sequence), 0
-        _say(f"The instances will be: {_listed(list(map(as_tuple, sequence)))}")
+        """A match may start it several times, and the rounds count on."""
+        if self._guess is not None:
+            _say("Wrong: it is none of those.")
+        self._H, self._guess = H, None
+        _say(f"The {'next ' * bool(self._asked)}instances will be: {_listed(list(map(as_tuple, sequence)))}")
 
     def predict(self, instance: str) -> Label:
         labels = self._H.labels[self._H.column_of[instance]]
@@ -41,12 +48,13 @@ class HumanLearner:
             if (point := as_tuple(instance)) == instance
             else f"{point}, among {choices}"
         )
+        self._asked += 1
         while True:
-            _say(f"Round {self._done + 1} of {self._rounds}. The label of {asked}? ", end="")
+            _say(f"Round {self._asked}. The label of {asked}? ", end="")
             line = sys.stdin.readline() if sys.stdin else ""
             if not line:
                 _say("")
-                raise InputError(f"standard input ended before round {self._done + 1}")
+                raise InputError(f"standard input ended before round {self._asked}")
             typed = line.strip() if line.strip() in labels else cell_label(line)
             if typed is not None and (typed in labels or not labels):
                 self._guess = typed
@@ -54,5 +62,5 @@ class HumanLearner:
             _say(f"Type one of: {choices}")
 
     def update(self, instance: str, label: Label) -> None:
-        self._done += 1
         _say("Right." if label == self._guess else f"Wrong: it is {label}.")
+        self._guess = None

@@ -76,7 +76,8 @@ class WholeSequence(Lookahead):
             return (
                 "no table holds every labelling, so learners see only some instances ahead, and get no bound"
             )
-        return "the labels have no end, so learners start afresh after a label that their table lacks"
+        note = "the labels have no end, so learners start afresh after a label that their table lacks"
+        return note + "; no bound is known on how often" * (self._spaces.most_surprises == math.inf)
 
     def bound(self, learner: BuiltInLearner, played: Sequence[Told]) -> Bound | None:
         """It is known before the first round."""

@@ -31,7 +31,7 @@ from dimcheck.trichotomy.embedding import Embedding
 
 BLOCK = 8
 ONLY_ITS_CONCEPTS = (
-    "; the class gives no table in time, so learners are told only the tree's concepts, and get no bound"
+    "; no table of the class was made, so learners are told only the tree's concepts, and get no bound"
 )
 _GLANCE_SECONDS = 1.0
 

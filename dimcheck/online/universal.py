@@ -160,7 +160,8 @@ def _where_defined(H: ConceptClass | SymbolicClass, target: Any, names: Iterator
         defined = (x for x in islice(names, _MOST_UNDEFINED_IN_A_ROW) if H.label(target, x) is not None)
         if (instance := next(defined, None)) is None:
             raise InputError(
-                f"the concept {target!r} is undefined at {_MOST_UNDEFINED_IN_A_ROW:,} instances in a row"
+                f"the concept {target!r} is undefined at {_MOST_UNDEFINED_IN_A_ROW:,} instances in a row; "
+                "give a --target that is defined again and again"
             )
         yield instance
 
@@ -172,7 +173,9 @@ def universal_contest(
     names: Iterator[str]
     if isinstance(H, ConceptClass):
         names, rate = cycle(H.instances), "constant"
-        is_partial, first = bool(H.undefined_cells), H.concepts[0]
+        is_partial = bool(H.undefined_cells)
+        defined = (h for h in H.concepts if any(H.label(h, x) is not None for x in H.instances))
+        first = next(defined, H.concepts[0])
         target = None if target is None else H.concepts[H.concept_index(target)]
     else:
         target = None if target is None else H.concept_space.name(H.concept_space.point(target))

@@ -1,5 +1,6 @@
 """Learners on a symbolic class itself. Their bounds are tried against a fine grid of its concepts."""
 
+import io
 import random
 from fractions import Fraction
 from itertools import product
@@ -40,7 +41,7 @@ def test_no_labels_from_a_grid_of_concepts_break_a_bound(label, most):
         grid = ConceptClass([[H.label(h, x) for x in names] for h in GRID], names, as_labels=True)
         plan = trie_plan(grid, range(len(names)), "a grid")
         stages = whole_class(H, plan.sequence)
-        for name in ("rank", "weight", "game", "soa", "halving"):
+        for name in ("rank", "weight", "game", "process", "soa", "halving"):
             forced, walked = (
                 run_match(make_learner(name), name, stages, TreeAdversary(plan, None, forcing), 0)
                 for forcing in (True, False)
@@ -78,7 +79,9 @@ def test_words_may_be_the_labels():
 
 def test_labels_that_are_no_polynomials_get_no_bound():
     H = SymbolicClass({"x": "nat"}, {"a": "real"}, "floor(a * x)")
-    match = dimcheck.play(H, sequence=[(x, 7 * x // 3) for x in range(1, 7)]).matches[0]
+    result = dimcheck.play(H, sequence=[(x, 7 * x // 3) for x in range(1, 7)])
+    match = result.matches[0]
+    assert "no bound is known" in result.adversary
     assert (match.rounds, match.stopped, match.upper) == (6, None, None)
 
 
@@ -101,3 +104,11 @@ def test_z3_finds_the_long_labellings_that_no_sample_has():
     points = random.Random(0).sample(range(70), 70)
     expected = {tuple(int(a <= x < a + 2) for x in points) for a in range(-2, 70)}
     assert set(H.restrict(points).rows()) == expected
+
+
+def test_a_human_who_is_started_afresh_hears_why_and_keeps_count(monkeypatch, capsys):
+    H = SymbolicClass(LINE, {"a": "real"}, "a * x")
+    monkeypatch.setattr("sys.stdin", io.StringIO("0\n14\n"))
+    assert dimcheck.play(H, "human", sequence=[(1, 7), (2, 14)]).curve == [1, 1]
+    said = capsys.readouterr().err
+    assert "none of those" in said and "Round 2. The label of x=2" in said

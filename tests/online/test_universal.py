@@ -185,3 +185,8 @@ def test_the_command_names_its_game(cli):
     document = json.loads(run.out)
     assert (document["instances"], document["curve"]) == (["x=0", "x=1", "x=2", "x=3"], [0, 0, 1, 1])
     assert "game: uniform" in cli("play", "thresholds:n=3", "--adversary", "forcing").out
+
+
+def test_a_partial_tables_default_target_is_defined_somewhere():
+    result = dimcheck.play([[None, None], [1, None], [0, 1]], universal=True, rounds=3)
+    assert result.instances == ["x0"] * 3 and result.adversary.count("labelled by h1")
