@@ -212,3 +212,13 @@ def test_constants_are_exact_and_part_of_the_hash():
             SymbolicClass.from_toml(text, "a.toml", constants)
     with pytest.raises(InputError, match="a constant has this name too"):
         SymbolicClass.from_toml("x = 1\n" + text, "a.toml")
+
+
+def test_an_escaped_quote_does_not_hide_a_comment():
+    H = SymbolicClass({"x": "int"}, {"a": "int"}, "'don\\'t' if x > a else 1  # it's low\n + 1")
+    assert [H.label(0, x) for x in (1, 0)] == ["don't", 2]
+
+
+def test_a_label_whose_code_is_too_long_is_refused():
+    with pytest.raises(InputError, match="at most 300 digits"):
+        SymbolicClass({"x": "int"}, {"a": "int"}, f"{'9' * 300} if x > a else None")

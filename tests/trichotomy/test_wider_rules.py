@@ -295,3 +295,12 @@ def test_a_union_keeps_its_parts_names_conditions_and_hints_apart():
         H.label({"part": 1, "a": 0, "a_2": 0}, 0)
     with pytest.raises(InputError, match="same instances"):
         dimcheck.union(parts[0], symbolic("x:nat", "a", "x > a"))
+
+
+@pytest.mark.parametrize("name", ["a", "θ\N{COMBINING CIRCUMFLEX ACCENT}"])
+@pytest.mark.parametrize("text", [r"'don\'t know'", "'''don't know'''", '"don\'t know"'])
+def test_a_union_renames_a_variable_wherever_python_reads_it(name, text):
+    first = dimcheck.SymbolicClass({"x": "real"}, {name: "bool"}, "'yes'")
+    second = dimcheck.SymbolicClass({"x": "real"}, {name: "real"}, f"{text} if x > {name} else 'no'")
+    H = dimcheck.union(first, second)
+    assert [H.label((2, 0, 5), x) for x in (4, 6)] == ["no", "don't know"]

@@ -22,18 +22,19 @@ from ...runtime.deadline import time_limit
 from ...runtime.smt import Script, call, satisfiable, solve
 from ..exact import Label
 from .algebraic import Algebraic
+from .builder import Refused
 from .declarations import read_constants
 from .formula import Formula, Value
 from .hints import MAX_HINTS, Hint
 from .label_terms import LabelTerms
-from .parser import parse_formula
+from .parser import QUOTED, parse_formula
 from .smt_terms import Lengths, define
 from .sorts import NUMBER, Sort
 from .space import QUESTION_SECONDS, Point, Space
 from .union import from_parts
 
 _MAX_LABEL_BITS = 13_000  # Python refuses to print much longer numbers.
-_SPACING = re.compile(r"""("[^"]*"|'[^']*')|\s+""")  # Inside quotes, it is part of a label.
+_SPACING = re.compile(rf"({QUOTED})|\s+")  # Inside quotes, it is part of a label.
 _KEYS = ("instance", "concept", "label", "instance_where", "concept_where", "hint", "part")
 
 
@@ -63,7 +64,10 @@ class FormulaClass:
         self.sorts = {**self.instance_space.sorts, **self.concept_space.sorts}
         declared = {**self.instance_space.declared, **self.concept_space.declared}
         self.formula = parse_formula(label, declared, "label", constants=self.constants)
-        self.terms = LabelTerms(self.formula)
+        try:
+            self.terms = LabelTerms(self.formula)
+        except Refused as problem:
+            raise InputError(f"label: with codes for its text and None, {problem}") from None
         if self.terms.has_words:
             self.instance_space, self.concept_space = (replace(s, words_are_labels=True) for s in self.spaces)
         if len(listed := list(hints)) > MAX_HINTS:

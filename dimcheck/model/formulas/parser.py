@@ -21,6 +21,9 @@ from .functions import FUNCTIONS, ZEROS, FiniteSet, Item, listed, scalar
 from .sorts import NUMBER, Sort
 
 MAX_FORMULA_LENGTH = 10_000
+QUOTED = "|".join(rf"{quote}(?:\\.|[^\\\n])*?{quote}" for quote in ("'" * 3, '"' * 3, "'", '"'))
+"""A pattern for text in quotes, as Python delimits it."""
+_COMMENT = re.compile(rf"({QUOTED})|#[^\r\n]*")
 _TOO_DEEP = f"the formula is nested more than {MAX_FORMULA_NESTING} deep"
 _ARITHMETIC = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
 _DIVISIONS = {ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"}
@@ -40,13 +43,11 @@ def parse_formula(
     if len(text) > MAX_FORMULA_LENGTH:
         raise InputError(f"{place}: the formula is longer than {MAX_FORMULA_LENGTH:,} characters")
     # A formula may run over several lines, each with its comment.
-    source = re.sub(r"\s", " ", re.sub(r"""('[^'\n]*'|"[^"\n]*")|#[^\r\n]*""", r"\1", text)).strip()
+    source = re.sub(r"\s", " ", _COMMENT.sub(r"\1", text)).strip()
     if not source:
         raise InputError(f"{place}: the formula is empty")
     try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, mode="eval")
-        return _Reader(source, sorts, constants or {}, place, builds_words).formula(tree.body)
+        return _Reader(source, sorts, constants or {}, place, builds_words).formula(syntax_of(source))
     except SyntaxError as error:
         problem = _TOO_DEEP if "too many nested" in error.msg else error.msg
         raise InputError(f"{place}, column {error.offset or len(source)}: {problem}") from None
@@ -56,6 +57,11 @@ def parse_formula(
         raise
     except ValueError:
         raise InputError(f"{place}: the formula holds a character that is not text") from None
+
+
+def syntax_of(source: str) -> ast.expr:
+    with warnings.catch_warnings(action="ignore"):
+        return ast.parse(source, mode="eval").body
 
 
 class _Reader:

@@ -6,20 +6,18 @@ Conversely, a class is the union of those in which one such variable is a consta
 
 from __future__ import annotations
 
+import ast
 import itertools
-import re
-import unicodedata
 from collections.abc import Container, Mapping, Sequence
 from typing import Any
 
 from ...errors import InputError
 from .formula import Value
+from .parser import syntax_of
 from .sorts import Sort
 
 MAX_PARTS = 16
 _PART_KEYS = ("concept", "label", "concept_where", "hint")
-# Text in quotes, or a name that is no attribute and is not called.
-_NAME = re.compile(r"""'[^']*'|"[^"]*"|(?<![\w.])[^\W\d]\w*\b(?!\s*\()""")
 
 
 def from_parts(cls: Any, document: Mapping[str, Any], constants: Mapping[str, Any]) -> Any:
@@ -54,7 +52,8 @@ def united(classes: Sequence[Any]) -> Any:
             found = f"one has {space}, and another {H.instance_space}"
             raise InputError(f"a union needs the same instances in every class: {found}")
     taken = {name for H in classes for name in (*H.concept_space.declared, *H.constants)}
-    taken |= {name for H in classes for name in _NAME.findall(_texts(H))} | {*space.declared}
+    formulas = [each for H in classes for each in (H.formula, *[own.where for own in H.spaces]) if each]
+    taken |= {name.id for each in formulas for name in _names(each.text)} | {*space.declared}
     taken.add(selector := _fresh("part", taken))
     meanings: dict[str, Sort | Value] = {selector: Sort("int", range(1, len(classes) + 1))}
     labels, conditions, hints = [], [], []
@@ -115,8 +114,12 @@ def _instances(H: Any) -> object:
     return dict(space.declared), space.where and space.where.steps
 
 
-def _texts(H: Any) -> str:
-    return " ".join(formula.text for formula in (H.formula, *(space.where for space in H.spaces)) if formula)
+def _names(text: str) -> list[ast.Name]:
+    """Those that are not called, from right to left."""
+    nodes = list(ast.walk(syntax_of(text)))
+    called = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = (node for node in nodes if isinstance(node, ast.Name) and node not in called)
+    return sorted(names, key=lambda name: -name.col_offset)
 
 
 def _fresh(name: str, taken: Container[str]) -> str:
@@ -126,7 +129,10 @@ def _fresh(name: str, taken: Container[str]) -> str:
 def _renamed(given: Any, new: Mapping[str, str]) -> Any:
     """A formula's text, or lists and mappings of them."""
     if isinstance(given, str):
-        return _NAME.sub(lambda name: new.get(unicodedata.normalize("NFKC", name[0]), name[0]), given)
+        source = bytearray(given.encode())
+        for name in _names(given):
+            source[name.col_offset : name.end_col_offset] = new.get(name.id, name.id).encode()
+        return source.decode()
     if isinstance(given, list):
         return [_renamed(each, new) for each in given]
     return {key: _renamed(each, new) for key, each in given.items()}
