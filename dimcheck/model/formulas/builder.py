@@ -175,7 +175,8 @@ class Builder:
         step, base = self.steps[self.number(exponent)], self.number(base)
         if step.operation != "constant" or step.sort != "int":
             raise Refused(
-                "an exponent must be a constant whole number; for a root, raise both sides to a power"
+                "an exponent must be a constant whole number. For a root, raise both sides to a power; "
+                "for the bits of a number, declare a word w and read w[i]"
             )
         if self.is_constant(base) and abs(step.value) <= 4 * MAX_DIGITS:
             if step.value < 0 and not self.steps[base].value:
