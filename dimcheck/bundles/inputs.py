@@ -21,6 +21,7 @@ from dimcheck.clock import check_time
 from dimcheck.dimensions.own_patterns import OwnPattern
 from dimcheck.errors import InputError, Rejected
 from dimcheck.limits import MAX_BUNDLED_CELLS
+from dimcheck.model.table import Table
 from dimcheck.structures.claim import Claim
 from dimcheck.tables.cells import SparseCells
 
@@ -117,7 +118,7 @@ def _toml(H: Any) -> str:
 
 def as_proved(H: Any, claims: Sequence[Claim]) -> Any:
     """The form of the class that these claims' clauses or counts are about."""
-    needs_table = not isinstance(H, ConceptClass) and any(c.basis in ("lrat", "counting") for c in claims)
+    needs_table = not isinstance(H, Table) and any(c.basis in ("lrat", "counting") for c in claims)
     table = H.stand_in(is_needed=True) if needs_table else None
     return H if table is None else table
 

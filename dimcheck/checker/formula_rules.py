@@ -6,14 +6,14 @@ is read as a total one in which None is one more label.
 """
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 from ..errors import Rejected
 from ..model.formulas.formula import Step
 from ..model.formulas.formula_class import FormulaClass
 from ..model.formulas.space import Space
-
-Sides = frozenset[str]
-"""Some of "instance" and "concept"."""
+from .polynomials import BOTH, CONCEPT, Polynomials
 
 # A rule names the operations that it admits, so that a new one in the language is refused until it is argued.
 _COMPARISONS = frozenset({"<", "<=", "="})
@@ -49,16 +49,16 @@ def check_linear(H: FormulaClass) -> None:
     """
     formula, dense = H.formula, _dense_sides(H)
     for step in _mixed_steps(H):
-        operands = frozenset().union(*[dense[i] for i in step.arguments])
+        operands = reduce(or_, [dense[i] for i in step.arguments])
         if step.operation not in _PERIODIC:
             raise Rejected("the label uses a word, or divides, with both the instance and the concept")
         if step.operation == "*" and not any(formula.part(i).has_finite_range for i in step.arguments):
             raise Rejected("the label multiplies two variables")
         if step.operation == "floor" and operands:
             raise Rejected("the label rounds a real that depends on both the instance and the concept")
-        if step.operation in _COMPARISONS and len(operands) > 1:
+        if step.operation in _COMPARISONS and operands == BOTH:
             raise Rejected("the label compares a real of the instance with a real of the concept")
-    if "concept" in dense[-1] and not formula.has_finite_range:
+    if dense[-1] & CONCEPT and not formula.has_finite_range:
         raise Rejected("the label's own value depends on a real of the concept")
 
 
@@ -80,27 +80,18 @@ def has_countable_labels(H: FormulaClass) -> bool:
     return not _dense_sides(H)[-1] or H.formula.has_finite_range or "real" not in H.formula.variables.values()
 
 
-def _sides(H: FormulaClass) -> list[Sides]:
-    """For each step, the sides that it depends on."""
-    sides: list[Sides] = []
-    for step in H.formula.steps:
-        own = [space.role for space in H.spaces if step.operation == "variable" and step.value in space.sorts]
-        sides.append(frozenset(own).union(*[sides[i] for i in step.arguments]))
-    return sides
-
-
 def _mixed_steps(H: FormulaClass) -> Iterator[Step]:
-    return (step for step, sides in zip(H.formula.steps, _sides(H)) if len(sides) > 1)
+    return (step for step, sides in zip(H.formula.steps, Polynomials(H).sides) if sides == BOTH)
 
 
-def _dense_sides(H: FormulaClass) -> list[Sides]:
+def _dense_sides(H: FormulaClass) -> list[int]:
     """For each step, the sides whose share in its value need not be a multiple of a fixed 1/N."""
-    dense: list[Sides] = []
-    for step, sides in zip(H.formula.steps, _sides(H)):
+    dense: list[int] = []
+    for step, sides in zip(H.formula.steps, Polynomials(H).sides):
         if step.sort in ("bool", "int", "word"):
-            dense.append(frozenset())
+            dense.append(0)
         elif step.operation in ("+", "-", "*", "ite"):
-            dense.append(frozenset().union(*[dense[i] for i in step.arguments]))
+            dense.append(reduce(or_, [dense[i] for i in step.arguments]))
         else:
             dense.append(sides)
     return dense

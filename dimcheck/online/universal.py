@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import count, cycle, islice
 from typing import Any
 
@@ -22,12 +22,15 @@ from dimcheck.online.protocol import Bound
 from dimcheck.online.stages import Briefing, Fitting, Stage
 from dimcheck.online.symbolic_stages import BLOCK
 from dimcheck.online.version_spaces import VersionSpaces
+from dimcheck.runtime.progress import report
 from dimcheck.solvers.formulas.samples import sample_points
 from dimcheck.solvers.formulas.shattering import is_linear_on_fixed_points
+from dimcheck.tables.cells import UNDEFINED
 from dimcheck.tables.point_names import as_tuple
 
 DEFAULT_ROUNDS = 1000
 _SPARE_CONCEPTS = 8
+_TRIED_TARGETS = 64
 _MOST_UNDEFINED_IN_A_ROW = 100_000
 
 Instances = Callable[[int], str]
@@ -166,50 +169,58 @@ def _where_defined(H: ConceptClass | SymbolicClass, target: Any, names: Iterator
         yield instance
 
 
+def _usual_target(H: ConceptClass | SymbolicClass, instances: Sequence[str]) -> str:
+    """Of some concepts, the first of those that are defined at the most of these instances."""
+    if isinstance(H, ConceptClass):
+        return H.concepts[int((H.codes != UNDEFINED).sum(axis=1).argmax())]
+    drawn = sample_points(H.concept_space, _TRIED_TARGETS, 2**20, (), random.Random(0))
+    concepts = [H.some_concept, *map(H.concept_space.name, drawn)]
+    return min(concepts, key=lambda h: [H.label(h, x) for x in instances].count(None))
+
+
+def _course(H: ConceptClass | SymbolicClass, rounds: int) -> tuple[EndlessTree | None, Instances, str]:
+    """The adversary's tree if there is one, its instances, and the universal rate."""
+    if isinstance(H, ConceptClass):
+        return None, _by_position(cycle(H.instances)), "constant"
+    from dimcheck.trichotomy.unroll import endless_pattern
+
+    hint, (least, most) = endless_pattern(H)
+    tree = tree_in(H, hint) if hint else None
+    if tree and rounds > tree.most_rounds:
+        raise InputError(f"the words of {tree.origin} are too long past {tree.most_rounds:,} rounds")
+    report("listing the instances")
+    points = map(tree.instance, count()) if tree else listing(H.instance_space)
+    rate = least if least == most else f"undecided, between {least} and {most}"
+    return tree, _by_position(map(H.instance_space.name, points)), rate
+
+
 def universal_contest(
     H: ConceptClass | SymbolicClass, rounds: int | None, forcing: bool, target: Any, seed: int
 ) -> Contest:
-    rounds, spaces, tree = rounds or DEFAULT_ROUNDS, VersionSpaces(H), None
-    names: Iterator[str]
-    if isinstance(H, ConceptClass):
-        names, rate = cycle(H.instances), "constant"
-        is_partial = bool(H.undefined_cells)
-        defined = (h for h in H.concepts if any(H.label(h, x) is not None for x in H.instances))
-        first = next(defined, H.concepts[0])
-        target = None if target is None else H.concepts[H.concept_index(target)]
-    else:
-        target = None if target is None else H.concept_space.name(H.concept_space.point(target))
-        from dimcheck.trichotomy.unroll import endless_pattern
-
-        hint, ends = endless_pattern(H)
-        tree = tree_in(H, hint) if hint else None
-        if tree and rounds > tree.most_rounds:
-            raise InputError(f"the words of {tree.origin} are too long past {tree.most_rounds:,} rounds")
-        points = map(tree.instance, count()) if tree else listing(H.instance_space)
-        names = map(H.instance_space.name, points)
-        rate = ends[0] if ends[0] == ends[1] else "undecided, between {} and {}".format(*ends)
-        is_partial, first = H.is_partial, H.some_concept
-    if target is None and is_partial and not tree:
-        target = first  # No concept need be defined on the whole listing.
-    instance = _by_position(_where_defined(H, target, names) if is_partial and target else names)
-    note = f"; the universal rate is {rate}"
+    rounds, spaces = rounds or DEFAULT_ROUNDS, VersionSpaces(H)
+    if target is not None and isinstance(H, ConceptClass):
+        target = H.concepts[H.concept_index(target)]
+    elif target is not None and isinstance(H, SymbolicClass):
+        target = H.concept_space.name(H.concept_space.point(target))
+    tree, instance, rate = _course(H, rounds)
+    origin, note = "a fixed listing of the instances", f"; the universal rate is {rate}"
+    if bool(H.undefined_cells) if isinstance(H, ConceptClass) else H.is_partial:
+        if target is None and not tree:  # No concept need be defined on the whole listing.
+            target = _usual_target(H, list(map(instance, range(_TRIED_TARGETS))))
+        if target is not None:
+            instance = _by_position(_where_defined(H, target, map(instance, count())))
     briefing: Briefing = Doubling(spaces, instance, rounds)
     if target is not None:
-        sequence = list(map(instance, range(rounds)))
-        labels: list[Any] = list(map(cache(lambda x: H.label(target, x)), sequence))
-        origin = f"the instances of {tree.origin}" if tree else "a fixed listing of the instances"
+        label: Callable[[str], Any] = cache(partial(H.label, target))
+        examples = [(x, label(x)) for x in map(instance, range(rounds))]
+        origin = f"the instances of {tree.origin}" if tree else origin
         return Contest(
-            ScriptedAdversary([*zip(sequence, labels)], f"{origin}, labelled by {as_tuple(target)}"),
-            briefing,
-            note,
+            ScriptedAdversary(examples, f"{origin}, labelled by {as_tuple(target)}"), briefing, note
         )
-    if tree is None:
+    if tree is None or isinstance(H, ConceptClass):
         return Contest(
-            LimitOfConcepts(spaces, instance, rounds, forcing, seed),
-            briefing,
-            " on a fixed listing of the instances" + note,
+            LimitOfConcepts(spaces, instance, rounds, forcing, seed), briefing, f" on {origin}{note}"
         )
-    assert isinstance(H, SymbolicClass)
     if tree.is_cube or not is_linear_on_fixed_points(H):
         briefing = TreeAlone(spaces, tree, instance, rounds)
     return Contest(TreeWalker(tree, instance, rounds, forcing, seed), briefing, note)

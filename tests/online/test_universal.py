@@ -141,6 +141,7 @@ def test_the_bound_holds_against_forcing(learner):
         ({"x": "real"}, "0 < x < 1", [(Fraction(p, q),) for q in range(2, 7) for p in range(1, q)]),
         ({"a": "int", "s": "bool"}, None, list(product(range(-9, 10), (0, 1)))),
         ({"w": "word", "n": "nat"}, "len(w) == 2 * n", [("", 0), ("10", 1), ("011010", 3)]),
+        ({"x": "nat"}, "x > 10**6", [(10**6 + 1,), (10**6 + 99,)]),
         ({"S": "set[nat]", "j": "3..4"}, None, [("", 3), ("0101", 4)]),
     ],
 )
@@ -160,6 +161,8 @@ def test_finitely_many_instances_are_listed_again():
 def test_a_partial_target_is_asked_only_where_it_is_defined():
     H = SymbolicClass({"x": "nat"}, {"a": "nat"}, "1 if x > a else 0 if x < a else None")
     assert dimcheck.play(H, universal=True, rounds=3, target=1).instances == ["x=0", "x=2", "x=3"]
+    H = SymbolicClass({"x": "nat"}, {"a": "nat"}, "x % 2 if x < a else None")
+    assert dimcheck.play(H, universal=True, rounds=3).instances == ["x=0", "x=1", "x=2"]
 
 
 @pytest.mark.parametrize(
@@ -187,6 +190,6 @@ def test_the_command_names_its_game(cli):
     assert "game: uniform" in cli("play", "thresholds:n=3", "--adversary", "forcing").out
 
 
-def test_a_partial_tables_default_target_is_defined_somewhere():
+def test_a_partial_tables_default_target_is_defined_most_often():
     result = dimcheck.play([[None, None], [1, None], [0, 1]], universal=True, rounds=3)
-    assert result.instances == ["x0"] * 3 and result.adversary.count("labelled by h1")
+    assert result.instances == ["x0", "x1", "x0"] and result.adversary.count("labelled by h2")

@@ -36,7 +36,7 @@ def test_values_of_any_sort_and_symbolic_classes(tmp_path):
     swept = dimcheck.sweep(points, {"top": [Fraction(1, 2), "3"]}, "star", output=tmp_path / "s.csv")
     assert values(swept, "star") == {Fraction(1, 2): 1, "3": 3} and swept.entry == "points"
     assert [row["top"] for row in json.loads(json.dumps(swept.to_json()))["rows"]] == ["1/2", "3"]
-    assert (tmp_path / "s.csv").read_text().splitlines()[1] == "1/2,n/a,n/a,1"
+    assert (tmp_path / "s.csv").read_text().splitlines()[1] == "1/2,2,1,1"
 
 
 def test_only_an_input_error_skips_a_value():
