@@ -19,6 +19,7 @@ RULES = {
     **{f"cases/{by}": f"cases.{by}" for by in ("blocks", "sequences", "splits", "peeling", "steps", "dual")},
     "cases/pairs": "cases.close_pairs",
     "cases/cube-trees": "cases.cube_trees",
+    **{f"structure/{by}": f"structure.{by}" for by in ("changes", "boxes", "signs")},
 }
 
 
@@ -47,6 +48,7 @@ def _check(H: Any, claim: Statement, earlier: list[Statement]) -> None:
         claim.kind.check_class(H)
     except InputError as error:
         raise Rejected(str(error)) from None
+    listed = "cases/blocks" if claim.rule.startswith("structure/") else claim.rule  # They bound plain trees.
     if claim.rule == "witness":
         try:
             claim.kind.check_witness(H, claim.size(of_witness=True), claim.evidence)
@@ -55,9 +57,9 @@ def _check(H: Any, claim: Statement, earlier: list[Statement]) -> None:
     elif claim.rule == "counting":
         if not claim.kind.follows_by_counting(H, claim.side, claim.value):
             raise Rejected("counting does not prove it")
-    elif claim.rule not in ("relation", "rule", *claim.kind.rules):
+    elif listed not in ("relation", "rule", *claim.kind.rules):
         raise Rejected(f"the rule {claim.rule} does not apply to {claim.kind.name}")
-    elif claim.rule in claim.kind.rules and claim.kind.follows_by_counting(H, claim.side, claim.value):
+    elif listed in claim.kind.rules and claim.kind.follows_by_counting(H, claim.side, claim.value):
         raise Rejected("the proof is not of this bound, which counting alone settles")
     else:
         import_module(f".{files[claim.rule]}", __package__).check(H, claim, earlier)

@@ -10,7 +10,7 @@ from ..model.formulas.traces import NoTable
 from ..model.pattern import Pattern
 from .envelope import Statement
 
-ONLY_FOR_TABLES = ("lrat", "cases", "values", "core")
+ONLY_FOR_TABLES = ("lrat", "cases", "structure", "values", "core")
 _MAY_NEED_THE_TABLE = ("counting", "relation")
 
 

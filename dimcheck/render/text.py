@@ -22,6 +22,7 @@ _BASES = {
     "witness": "a checked witness",
     "counting": "counting",
     "cases": "a case analysis",
+    "structure": "the table's structure",
     "unrecorded": "a complete search",
     "z3": "z3's unsat answer",
     "core": "a hard core of the class",

@@ -7,11 +7,13 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InputError, InternalFault
 from dimcheck.model.dimension import Dimension
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import UNRECORDED, Claim
+from dimcheck.tables.cells import DenseCells
 
 TREE_KINDS = ("littlestone", "lcl", "lcll", "indifferent-littlestone", "indifferent-lcll")
 """Those that are asked for when none is named."""
@@ -33,6 +35,8 @@ _SOLVERS = {
 # A proof by one of these gives way to one by SAT, which other tools can check, wherever that is easy.
 _SECOND_TO_SAT = ("cases/steps", "cases/dual", "cases/cube-trees", "core")
 _PARTS = ("row", "rows", "columns")
+_LEAST_STRUCTURED_CELLS = 2**14
+_MOST_SPARSE_CELLS = 2**21
 
 
 def _solver(kind: Dimension, backend: str) -> str:
@@ -65,6 +69,16 @@ def solver_for(kind: Dimension, backend: str) -> Any:
     One for kinds without witnesses has `search_for` instead, whose `bounds` gives claims of either side.
     """
     return import_module(_solver(kind, backend))
+
+
+def may_use_structure(H: Any, kind: Dimension) -> bool:
+    """A small table is searched sooner, and a large graph is too large to write out."""
+    if not isinstance(H, ConceptClass) or "cases/blocks" not in kind.rules:
+        return False
+    cells = len(H) * len(H.instances)
+    return cells >= _LEAST_STRUCTURED_CELLS and (
+        isinstance(H.cells, DenseCells) or cells <= _MOST_SPARSE_CELLS
+    )
 
 
 def decide(H: Any, kind: Dimension, size: int, settings: Settings) -> Claim:

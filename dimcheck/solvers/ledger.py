@@ -21,7 +21,7 @@ from dimcheck.runtime.deadline import time_left, time_share, why_stopped
 from dimcheck.runtime.faults import crash_as_death
 from dimcheck.runtime.progress import report
 from dimcheck.solvers.accelerators.borrowing import borrowed_witness, easier_questions
-from dimcheck.solvers.choice import by_sat_if_it_fits, decide, kinds_for, solver_for
+from dimcheck.solvers.choice import by_sat_if_it_fits, decide, kinds_for, may_use_structure, solver_for
 from dimcheck.solvers.inference import Inference, are_equal
 from dimcheck.solvers.interfaces import Search, decides_in_stages, keeps_search
 from dimcheck.solvers.settings import Settings
@@ -68,6 +68,7 @@ class Ledger:
         self._claims_sorted = 0
         self._searches: dict[str, Search] = {}
         self._illustrated: set[str] = set()
+        self._structured: set[str] = set()
         self._inference = Inference(H, self.result)
         # On a table, a back end that is asked for by name answers by itself, to cross-check the others.
         self._infers = settings.backend == "auto" or not isinstance(H, ConceptClass)
@@ -236,10 +237,13 @@ class Ledger:
                 del self._searches[kind.name]  # Its tables may be large.
             return
         if self.settings.backend != "auto" or not decides_in_stages(solver):
-            self._record(decide(self.H, kind, size, self.settings))
+            if not self._structure_settles(kind, depth):
+                self._record(decide(self.H, kind, size, self.settings))
             return
         claim = solver.decide_quickly(self.H, kind, size, self.settings)
         if claim is None:
+            if self._structure_settles(kind, depth):
+                return
             for other, needed in easier_questions(self.H, kind, size):
                 with time_share(0.2, _EASIER_SECONDS):
                     self._climb(Goal(other, needed))
@@ -247,6 +251,22 @@ class Ledger:
                     return
             report(f"{self.result(kind)}; trying {depth}")
         self._record(claim or solver.decide_fully(self.H, kind, size, self.settings))
+
+    def _structure_settles(self, kind: Dimension, depth: int) -> bool:
+        """Takes the bounds that the table's structure gives, once for each kind."""
+        if (
+            self.settings.backend != "auto"
+            or kind.name in self._structured
+            or not may_use_structure(self.H, kind)
+        ):
+            return False
+        from dimcheck.solvers.structure.bounds import structural_claims
+
+        known = self.result(kind)
+        for claim in structural_claims(self.H, kind, int(known.lower), int(known.upper or 0)):
+            self._record(claim)
+        self._structured.add(kind.name)
+        return known.settles(at_least=depth) is None and self.result(kind).settles(at_least=depth) is not None
 
     def _needs_check(self, claim: Claim) -> bool:
         """A witness always does, or a table that stands for one. A check of z3 would only ask again."""
