@@ -18,8 +18,21 @@ class BinaryWalk:
         self.sets = label_sets(cells)
         self.is_total = not isinstance(cells, np.ndarray) or cells.min(initial=0) == 0
 
-    def blocks(self, size: int, levels: int, rows: int, pool: list[int], cases: Pairs) -> Iterator[list[int]]:
+    def blocks(
+        self, size: int, levels: int, rows: int, pool: list[int], cases: Pairs, leaders: Any
+    ) -> Iterator[list[int]]:
+        if leaders and size == 1:
+            pool = [x for x in pool if leaders.columns >> x & 1]
         return self._extend(size, 1 << (levels - 1), [rows], pool, topmost(cases) if size > 1 else {})
+
+    def sets_from(
+        self, start: list[int], size: int, rows: int, pool: list[int], cases: Pairs
+    ) -> Iterator[Any]:
+        """What completes the start to a set of this size that these rows shatter."""
+        parts, left = [rows], size - len(start)
+        for x in start:
+            parts = sorted([rows & side for side in self.sets(x) for rows in parts], key=int.bit_count)
+        return self._extend(left, 1 << (left - 1), parts, pool, topmost(cases) if left > 1 else {})
 
     def _extend(self, left: int, need: int, parts: list[int], pool: list[int], cases: Any) -> Iterator[Any]:
         check_time()

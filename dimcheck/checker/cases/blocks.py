@@ -26,6 +26,15 @@ def check_no_tree(cells: Any, shape: tuple[int, ...], evidence: Document) -> Non
         from .reduction import reduced
 
         cells = reduced(cells, shape[-1], evidence)
+    if "openings" in evidence and len(shape) == 1:
+        from .openings import check_no_set
+
+        return check_no_set(np.asarray(cells), shape[0], evidence)
+    leaders = None
+    if "fixers" in evidence:
+        from .symmetries import first_leaders
+
+        leaders = first_leaders(np.asarray(cells), evidence, fix_labels=True)
     if isinstance(cells, np.ndarray) and cells.max(initial=0) > 1:
         from .multiclass_walk import MulticlassWalk as Walk
     else:
@@ -34,6 +43,6 @@ def check_no_tree(cells: Any, shape: tuple[int, ...], evidence: Document) -> Non
     if len(shape) > 1:
         from .lemmas import Lemmas
 
-        Lemmas(Walk(cells), shape, root[0], pairs(evidence, "lemmas")).check(0, *root)
-    elif block := next(Walk(cells).blocks(shape[0], shape[0], *root), None):
+        Lemmas(Walk(cells), shape, root[0], pairs(evidence, "lemmas"), leaders).check(0, *root, leaders)
+    elif block := next(Walk(cells).blocks(shape[0], shape[0], *root, leaders), None):
         raise Rejected(f"the columns {block} are a witness")

@@ -13,8 +13,10 @@ from . import Pairs
 
 
 class Lemmas:
-    def __init__(self, walk: Any, shape: tuple[int, ...], all_rows: int, numbers: Pairs) -> None:
-        self.walk, self.numbers, self.levels = walk, numbers, sum(shape)
+    def __init__(
+        self, walk: Any, shape: tuple[int, ...], all_rows: int, numbers: Pairs, leaders: Any
+    ) -> None:
+        self.walk, self.numbers, self.levels, self.leaders = walk, numbers, sum(shape), leaders
         self.block_at = dict(zip(accumulate(shape, initial=0), shape))
         self.starts: dict[bytes, int | None] = {}  # None once it is checked.
         at = 0
@@ -27,12 +29,12 @@ class Lemmas:
                 rows &= sets[code]
             self.starts[_key(level, rows)], at = at, end + 2 * numbers[at + 1]
 
-    def check(self, level: int, rows: int, pool: list[int], cases: Pairs) -> None:
+    def check(self, level: int, rows: int, pool: list[int], cases: Pairs, leaders: Any) -> None:
         """The pool holds every column that parts the rows. Only the binary walk looks at it."""
         size, sets = self.block_at[level], self.walk.sets
         if level and level + size < self.levels and hasattr(self.walk, "is_total"):
             pool = [x for x in pool if 0 != rows & sets(x)[1] != rows]
-        for block in self.walk.blocks(size, self.levels - level, rows, pool, cases):
+        for block in self.walk.blocks(size, self.levels - level, rows, pool, cases, leaders):
             if not self._fails(level, rows, pool, block):
                 raise Rejected(f"the case of the columns {block} at level {level} is left open")
 
@@ -40,7 +42,10 @@ class Lemmas:
         """Whether no tree goes on from these rows with the rest of a block."""
         if not block:
             if (at := self.starts.get(key := _key(level, rows))) is not None and level < self.levels:
-                self.check(level, rows, pool, self.numbers[at + 2 + 2 * level :][: 2 * self.numbers[at + 1]])
+                leaders, cases = self.leaders, self.numbers[at + 2 + 2 * level :][: 2 * self.numbers[at + 1]]
+                for column in self.numbers[at + 2 : at + 2 + 2 * level : 2] if leaders else ():
+                    leaders = leaders and leaders.after(column)  # These fix the path that names the rows.
+                self.check(level, rows, pool, cases, leaders)
                 self.starts[key] = None
             return self.starts.get(key, 0) is None
         if len(block) > 1:

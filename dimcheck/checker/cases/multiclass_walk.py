@@ -14,16 +14,19 @@ from .counting import LabelCounter, members
 
 
 class MulticlassWalk(LabelCounter):
-    def blocks(self, size: int, levels: int, branches: Any, pool: Any, cases: Pairs) -> Iterator[list[int]]:
+    def blocks(
+        self, size: int, levels: int, branches: Any, pool: Any, cases: Pairs, leaders: Any
+    ) -> Iterator[list[int]]:
         check_time()
         need, listed = 1 << (levels - 1), topmost(cases) if size > 1 else {}
-        for x in members(self._passing(branches, need)):
+        for x in members(self._passing(branches, need) & (leaders.columns if leaders else -1)):
             if size == 1:
                 yield [x]
             elif x not in listed:
                 raise Rejected(f"a case for column {x} is missing")
             else:
-                for rest in self.blocks(size - 1, levels - 1, self._cut(branches, x, need), pool, listed[x]):
+                below = self._cut(branches, x, need), pool, listed[x], leaders and leaders.after(x)
+                for rest in self.blocks(size - 1, levels - 1, *below):
                     yield [x, *rest]
 
     def _passing(self, branches: Any, need: int) -> int:

@@ -81,15 +81,21 @@ def check(H: Any, claim: Statement, earlier: object) -> None:
     counter, turns = LabelCounter(np.asarray(cells)), position_count(shape)
     turns = min(turns, kind.largest, cells.shape[1]) if kind.has_order else turns
     root = _root_role(kind, shape, turns)
-    waiting = [(0, [2 ** len(cells) - 1], pairs(claim.evidence, "cases"))]
+    leaders = None
+    if "fixers" in claim.evidence:
+        from .symmetries import first_leaders
+
+        leaders = first_leaders(np.asarray(cells), claim.evidence, fix_labels=False)
+    waiting = [(0, [2 ** len(cells) - 1], pairs(claim.evidence, "cases"), leaders)]
     while waiting:
-        turn, ways, forest = waiting.pop()
+        turn, ways, forest, leaders = waiting.pop()
         # At the last turn only leaves can wait, so a column that forks then finishes the tree.
         if (kind.has_order or turn == turns - 1) and _next(counter, root, ways, turns - 1)[1]:
             raise Rejected("a case has a witness")
         cases = topmost(forest)
-        for x in members(_next(counter, root, ways, turn)[1]):
+        for x in members(_next(counter, root, ways, turn)[1] & (leaders.columns if leaders else -1)):
             check_time()
             if x not in cases:
                 raise Rejected(f"a case for column {x} at turn {turn} is missing")
-            waiting.append((turn + 1, _after(counter.sets(x), root, ways, turn), cases[x]))
+            after = _after(counter.sets(x), root, ways, turn)
+            waiting.append((turn + 1, after, cases[x], leaders and leaders.after(x)))

@@ -13,7 +13,7 @@ from dimcheck.dimensions.dual_vc import DualVc
 from dimcheck.dimensions.lcl import Lcl
 from dimcheck.dimensions.signs import bits_of
 from dimcheck.solvers.accelerators import trees
-from dimcheck.solvers.accelerators.evidence import packed, refutation
+from dimcheck.solvers.accelerators.evidence import logs_of, packed, refutation
 from dimcheck.solvers.accelerators.subtable import Subtable
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim
@@ -46,6 +46,4 @@ def decide(H: ConceptClass, kind: DualVc, size: int, settings: Settings) -> Clai
             concepts = [H.concepts[h] for h in table.columns[block].tolist()]
             return Claim.found(kind, size, kind.witness(H, size, instances, concepts))
         evidence = claim.evidence
-    return refutation(
-        kind, size, settings, "dual", table, evidence.get("kept", ()), cases=evidence.get("cases")
-    )
+    return refutation(kind, size, settings, "dual", table, evidence.get("kept", ()), **logs_of(evidence))

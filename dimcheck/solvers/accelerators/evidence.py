@@ -20,6 +20,11 @@ def packed(numbers: ArrayLike) -> str:
     return pack(np.asarray(numbers, "<i4").tobytes())
 
 
+def logs_of(evidence: Document) -> Document:
+    """The part of the evidence for `blocks` that another rule hands on, with a table of its own making."""
+    return {key: value for key, value in evidence.items() if key not in ("method", "version", "kept")}
+
+
 def refutation(
     kind: Dimension,
     size: int,

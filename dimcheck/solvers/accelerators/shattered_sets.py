@@ -20,7 +20,7 @@ from dimcheck.model.pattern import Pattern
 from dimcheck.runtime.deadline import time_share
 from dimcheck.solvers.accelerators import trees
 from dimcheck.solvers.accelerators.derived_table import DerivedTable, derive, two_sides
-from dimcheck.solvers.accelerators.evidence import packed, refutation
+from dimcheck.solvers.accelerators.evidence import logs_of, packed, refutation
 from dimcheck.solvers.accelerators.peeling import PartialSet, PeelingSearch, renamed_cells
 from dimcheck.solvers.accelerators.subtable import least_minority, reduced
 from dimcheck.solvers.settings import Settings
@@ -115,7 +115,7 @@ def _decide_derived(H: ConceptClass, kind: Cubes, size: int, settings: Settings)
             return _cube_from(H, kind, derived, claim.witness)
         evidence = claim.evidence
     if derived.complete:
-        more = {"columns": packed(derived.pairs), "cases": evidence.get("cases")}
+        more = {"columns": packed(derived.pairs), **logs_of(evidence)}
         return refutation(kind, size, settings, "splits", derived.table, evidence.get("kept", ()), **more)
     if "cases/peeling" in kind.rules and not (claim := _decide_by_peeling(H, kind, size, settings)).witness:
         return claim

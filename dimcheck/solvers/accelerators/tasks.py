@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from dimcheck.errors import Undecided
 from dimcheck.limits import MEMO_BYTES
@@ -29,6 +30,9 @@ _COMPILING_FUEL = 300_000  # and this much a small part of what compiling takes.
 _FUEL_A_SECOND = 400_000
 _TASKS_PER_JOB = 64
 CLUSTER_TASKS = 1024
+
+Patch = tuple[tuple[int, ArrayLike], ...]
+"""Further words of memory to set, each run of them after its offset."""
 
 _kernels: dict[str, Kernel] = {}
 _interpreted_work: Counter[str] = Counter()
@@ -75,8 +79,7 @@ class Task:
     log_entries: int = 0
     """Room for the proof; 0 if none is wanted."""
     shares_memo: bool = False
-    patch: tuple[tuple[int, int], ...] = ()
-    """Further words of memory to set."""
+    patch: Patch = ()
 
 
 def _nothing() -> Ints:
@@ -116,7 +119,7 @@ def run_task(problem: Problem, task: Task) -> Outcome:
         m[basics.PART_FROM], m[basics.PART_TO] = task.part
         m[basics.PROVING], m[basics.LOG_BACK] = task.log_entries > 0, task.log_entries
         for index, value in task.patch:
-            m[index] = value
+            m[index : index + np.size(value)] = value
         log = np.empty(task.log_entries + 1, np.int32)
         size = MEMO_BYTES if task.fuel == basics.UNLIMITED else _SMALL_MEMO_BYTES
         table = problem.shared_memo(size) if task.shares_memo else _new_memo(size)
@@ -209,29 +212,47 @@ def exhaust(problem: Problem, settings: Settings) -> Outcome:
             problem = replace(problem, _memos={})
 
 
-def _exhaust(problem: Problem, settings: Settings) -> Outcome:
-    room = MAX_PROOF_BYTES // 4
+def _whole_task(settings: Settings, parts: int) -> Task:
     # A worker that dies takes its log along, so on a cluster no proof may lean on another task's.
-    whole = Task(log_entries=settings.prove * room, shares_memo=not (settings.prove and settings.scheduler))
-    tasks = [whole]
+    shares_memo = not (settings.prove and settings.scheduler)
+    return Task(log_entries=settings.prove * (MAX_PROOF_BYTES // 4) // parts, shares_memo=shares_memo)
+
+
+def _exhaust(problem: Problem, settings: Settings) -> Outcome:
+    tasks = [_whole_task(settings, 1)]
     if settings.scheduler:
-        tasks = split(problem, whole, CLUSTER_TASKS)
+        tasks = split(problem, tasks[0], CLUSTER_TASKS)
     elif settings.jobs > 1:
-        share = replace(whole, log_entries=whole.log_entries // settings.jobs)
-        tasks = split(problem, share, _TASKS_PER_JOB * settings.jobs)
+        tasks = split(problem, _whole_task(settings, settings.jobs), _TASKS_PER_JOB * settings.jobs)
+    outcomes = _run_all(problem, tasks, settings)
+    return joined(outcomes) if outcomes[0].answer is False else outcomes[0]
+
+
+def exhaust_each(problem: Problem, patches: Sequence[Patch], settings: Settings) -> list[Outcome]:
+    """A complete search for each patch, if the problem needs no lemmas. The outcomes are as in `_run_all`."""
+    whole = replace(_whole_task(settings, settings.jobs), shares_memo=False)
+    return _run_all(problem, [replace(whole, patch=patch) for patch in patches], settings)
+
+
+def _run_all(problem: Problem, tasks: list[Task], settings: Settings) -> list[Outcome]:
+    """All the refutations, in order, or else just one outcome that is none."""
+    room = MAX_PROOF_BYTES // 4
     outcomes: dict[int, Outcome] = {}
     with closing(run_tasks(run_task, problem, tasks, settings.jobs, settings.scheduler)) as finished:
         for index, outcome in finished:
             if outcome.answer is not False:
-                return outcome
+                return [outcome]
             outcomes[index] = outcome
             room -= len(outcome.lemmas) + len(outcome.cases)
             if room < 0:
                 raise ProofTooLarge
-    ordered = [outcomes[index] for index in range(len(tasks))]
+    return [outcomes[index] for index in range(len(tasks))]
+
+
+def joined(refutations: Sequence[Outcome]) -> Outcome:
     return Outcome(
         False,
-        sum(outcome.work for outcome in ordered),
-        lemmas=np.concatenate([outcome.lemmas for outcome in ordered]),
-        cases=np.concatenate([outcome.cases for outcome in ordered]),
+        sum(outcome.work for outcome in refutations),
+        lemmas=np.concatenate([_nothing(), *(outcome.lemmas for outcome in refutations)]),
+        cases=np.concatenate([_nothing(), *(outcome.cases for outcome in refutations)]),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -22,7 +23,7 @@ from dimcheck.solvers.accelerators.evidence import packed, refutation
 from dimcheck.solvers.accelerators.kernels import basics, schedules
 from dimcheck.solvers.accelerators.memory import TreeLayout, schedule_problem
 from dimcheck.solvers.accelerators.subtable import Subtable, least_minority, minority_counts, reduced
-from dimcheck.solvers.accelerators.tasks import Outcome, Problem, Task, dive, exhaust, first_look
+from dimcheck.solvers.accelerators.tasks import Outcome, Problem, Task, dive, first_look
 from dimcheck.solvers.settings import Settings
 from dimcheck.structures.claim import Claim, check
 from dimcheck.tables.cells import Ints
@@ -111,12 +112,14 @@ def _first_look(H: ConceptClass, kind: Trees, depth: int, settings: Settings) ->
 
 
 def _exhaust(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Claim:
+    from dimcheck.solvers.accelerators.by_symmetry import complete_search
+
     shape = kind.shape(depth)
-    table = reduced(H.cells, least_minority(shape))
+    table, evidence = reduced(H.cells, least_minority(shape)), Document()
     if len(table.rows) < 2 ** sum(shape):
         outcome = Outcome(False)
     elif not _is_sequence(kind):
-        outcome = exhaust(TreeLayout(table.cells).problem(shape), settings)
+        outcome, evidence = complete_search(H, table, TreeLayout(table.cells).problem(shape), shape, settings)
     elif len(table.rows) * len(table.columns) <= _MOST_SCHEDULE_CELLS:
         problem = schedule_problem(table.cells.codes, kind, depth)
         # The complete search is poor at finding, so one that takes long waits for more dives.
@@ -124,10 +127,10 @@ def _exhaust(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Cl
         if outcome.answer is None:
             outcome = dive(problem, _restarts(problem, 1000), _LONG_FUEL)
         if outcome.answer is None:
-            outcome = exhaust(problem, settings)
+            outcome, evidence = complete_search(H, table, problem, None, settings)
     else:
         raise Undecided(f"the class is too large for a complete search for {kind.name}")
-    return _claim(H, kind, depth, table, outcome, settings)
+    return _claim(H, kind, depth, table, outcome, settings, **evidence)
 
 
 def _widenings(columns: int) -> Iterator[Task]:
@@ -167,12 +170,18 @@ def _schedule_table(H: ConceptClass, kind: Trees, depth: int) -> Subtable:
 
 
 def _claim(
-    H: ConceptClass, kind: Trees, depth: int, table: Subtable, outcome: Outcome, settings: Settings
+    H: ConceptClass,
+    kind: Trees,
+    depth: int,
+    table: Subtable,
+    outcome: Outcome,
+    settings: Settings,
+    **logs: Any,
 ) -> Claim:
     if outcome.answer is None:
         raise InternalFault("the complete search stopped without an answer")
     if not outcome.answer:
-        logs: Document = {"cases": packed(outcome.cases)}
+        logs["cases"] = packed(outcome.cases)
         if _is_sequence(kind):
             return refutation(kind, depth, settings, "sequences", table, **logs)
         if len(kind.shape(depth)) > 1:

@@ -19,10 +19,13 @@ WITNESS = 10  # Where the tree goes, by vertex: a column for a fork and a row fo
 PROVING = 11
 LOG_FRONT = 12  # The log holds finished lemmas before this,
 LOG_BACK = 13  # and from here on the cases of unfinished ones, latest first.
-COMMON_WORDS = 14
+GUIDE = 14  # The first state of a guide, which `accelerators.guides` describes, or 0.
+GUIDED_LEVELS = 15  # It applies to so many levels.
+COMMON_WORDS = 16
 
 NO, YES = 0, 1
 OUT_OF_FUEL, OUT_OF_MEMORY, OUT_OF_LOG = 2, 3, 4
+SKIPPED = -1
 UNLIMITED = 2**62
 LOW = 2**32 - 1  # A list entry holds a sort key above an index.
 

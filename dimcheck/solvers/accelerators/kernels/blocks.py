@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dimcheck.runtime.words import Halves, Words
 from dimcheck.solvers.accelerators.kernels.basics import (
+    GUIDE,
+    GUIDED_LEVELS,
     LEVELS,
     LOW,
     PART_FROM,
     PART_TO,
     ROOT_CASES,
+    SKIPPED,
     SLICES,
     WIDTH,
     first_case,
@@ -17,7 +20,16 @@ from dimcheck.solvers.accelerators.kernels.basics import (
     log_case,
     sort,
 )
-from dimcheck.solvers.accelerators.kernels.frames import BINARY, BLOCKS, CHOSEN, IDS, PLANES
+from dimcheck.solvers.accelerators.kernels.frames import (
+    BINARY,
+    BLOCKS,
+    CHOSEN,
+    IDS,
+    OPENING,
+    PATH,
+    PLANES,
+    STATES,
+)
 from dimcheck.solvers.accelerators.kernels.sequences import extend_sequence, start_sequences
 from dimcheck.solvers.accelerators.kernels.sets import extend_set, extend_sparse_set, start_sets
 from dimcheck.solvers.accelerators.kernels.walk import (
@@ -39,11 +51,50 @@ from dimcheck.solvers.accelerators.kernels.walk import (
 )
 
 
+def _table_column(m: Words, walk: int, step: int, entry: int) -> int:
+    case = entry & LOW
+    return m[
+        m[m[walk + FRAME] + IDS] + (m[m[step + NAMES] + case] if m[BINARY] and m[step + NAMES] else case)
+    ]
+
+
+def _follow_guide(m: Words, walk: int, step: int, level: int, count: int) -> int:
+    """Finds the guide's state at this level, and drops the cases that it skips. Returns how many are left."""
+    state, cases, kept = m[GUIDE], m[step + CASES], 0
+    if level:
+        last = m[PATH + 2 * level - 2]
+        if step > walk + WALK_WORDS:
+            last = m[m[m[walk + FRAME] + IDS] + m[CHOSEN + level - 1]]
+        state = m[m[STATES + level - 1] + last] if m[STATES + level - 1] else 0
+    m[STATES + level] = state
+    if not state:
+        return count
+    for i in range(count):
+        m[cases + kept] = m[cases + i]
+        kept += m[state + _table_column(m, walk, step, m[cases + i])] != SKIPPED
+    return kept
+
+
+def _follow_opening(m: Words, walk: int, step: int, column: int) -> None:
+    """Makes the column the only case to try, and the last, so that all the others are its pool."""
+    cases, last = m[step + CASES], m[step + COUNT] - 1
+    m[step + NEXT], m[step + STOP] = last, last
+    for at in range(cases, cases + last + 1):
+        if _table_column(m, walk, step, m[at]) == column:
+            m[at], m[cases + last] = m[cases + last], m[at]
+            m[step + STOP] = last + 1
+            break
+
+
 def _enter_step(m: Words, walk: int, depth: int, count: int) -> None:
     step = walk + WALK_WORDS + depth * STEP_WORDS
+    if m[walk + LEVEL] + depth < m[GUIDED_LEVELS]:
+        count = _follow_guide(m, walk, step, m[walk + LEVEL] + depth, count)
     m[walk + DEPTH], m[step + COUNT], m[step + NEXT] = depth, count, 0
     m[step + STOP] = min(count, m[WIDTH]) if m[WIDTH] else count
-    if m[walk + LEVEL] == 0 and depth < 2 and not m[WIDTH]:
+    if depth < m[OPENING]:
+        _follow_opening(m, walk, step, m[OPENING + 1 + depth])
+    elif m[walk + LEVEL] == 0 and depth < 2 and not m[WIDTH]:
         root_case = m[walk + WALK_WORDS + NEXT] - 1
         m[step + NEXT] = first_case(m, depth, root_case, count, m[PART_FROM])
         m[step + STOP] = first_case(m, depth, root_case, count, m[PART_TO] + (0 if depth else m[SLICES] - 1))
@@ -63,10 +114,10 @@ def start_walk(
         m[top] = m[live + i]
         top += -(m[live + i] >> 32) >= need
     sort(m, cases, top - cases)
-    if level == 0:
-        m[ROOT_CASES] = top - cases
     m[step + CASES], m[step + NAMES] = cases, 0
     _enter_step(m, walk, 0, top - cases)
+    if level == 0:
+        m[ROOT_CASES] = m[step + COUNT]
     if block > 1:
         top = start_sets(m, walk, top) if m[BINARY] else start_sequences(m, walk, top)
     m[step + TOP] = top

@@ -31,7 +31,9 @@ ROW_SCRATCH = TOTAL + 7
 BLOCKS = TOTAL + 8  # By level: the size of the block that starts there, or 0.
 CHOSEN = BLOCKS + 32  # By level: the frame's column that the current block asks.
 PATH = CHOSEN + 32  # By level: the table's column and the label that lead to the current version space.
-HEADER_WORDS = PATH + 64
+STATES = PATH + 64  # By level: the guide's state, or 0.
+OPENING = STATES + 32  # The number of columns with which the root's set must start, and then those.
+HEADER_WORDS = OPENING + 32
 
 # A frame.
 WORDS = 0

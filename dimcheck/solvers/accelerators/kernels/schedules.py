@@ -13,6 +13,7 @@ from dimcheck.runtime.words import Halves, Words, highest_bit, lowest_bit, mix, 
 from dimcheck.solvers.accelerators.kernels.basics import (
     COMMON_WORDS,
     FUEL,
+    GUIDE,
     HALT,
     LEVELS,
     LOW,
@@ -20,6 +21,7 @@ from dimcheck.solvers.accelerators.kernels.basics import (
     PART_FROM,
     PART_TO,
     ROOT_CASES,
+    SKIPPED,
     SLICES,
     START,
     WIDTH,
@@ -252,8 +254,13 @@ def _rate(m: Words, table: Halves, root: int, column: int, turn: int) -> int:
     return (3000 - slack) << 19 | lateness
 
 
-def _extend(m: Words, table: Halves, log: Halves, root: int, turn: int, root_case: int, cases: int) -> int:
-    """Whether the sequence so far, whose trie is at `root`, can be finished. Meaningless once halted."""
+def _extend(
+    m: Words, table: Halves, log: Halves, root: int, turn: int, root_case: int, state: int, cases: int
+) -> int:
+    """Whether the sequence so far, whose trie is at `root`, can be finished. Meaningless once halted.
+
+    `state` is the guide's, or 0.
+    """
     if turn and (m[BY_RANK] or turn == m[TURNS]) and _plays_root(m, table, root, -1, m[TURNS] - 1, _NO_SLACK):
         _write_tree(m, root, m[LEVELS] if m[BY_RANK] else 1, 1)
         return YES
@@ -263,7 +270,9 @@ def _extend(m: Words, table: Halves, log: Halves, root: int, turn: int, root_cas
     for column in range(m[COLUMNS]):
         if halted(m, 1):
             return NO
-        if not m[m[USED] + column] and _plays_root(m, table, root, column, turn, _NO_SLACK) and m[FORKED]:
+        if m[m[USED] + column] or (state and m[state + column] == SKIPPED):
+            continue
+        if _plays_root(m, table, root, column, turn, _NO_SLACK) and m[FORKED]:
             m[cases + count] = (
                 _rate(m, table, root, column, turn) if m[WIDTH] or turn < 2 else 0
             ) << 32 | column
@@ -286,7 +295,7 @@ def _extend(m: Words, table: Halves, log: Halves, root: int, turn: int, root_cas
         fill(m, new + _WANTED, m[ROLE_WORDS], 0)
         set_bit(m, new + _WANTED, m[LEVELS] if m[BY_RANK] else 1)
         m[m[SEQUENCE] + turn], m[m[USED] + column] = column, 1
-        if _extend(m, table, log, _prune(m, new), turn + 1, index, top):
+        if _extend(m, table, log, _prune(m, new), turn + 1, index, m[state + column] if state else 0, top):
             return YES
         m[m[USED] + column] = 0
     return NO
@@ -302,4 +311,4 @@ def search_schedules(m: Words, table: Halves, memo: Words, log: Halves) -> int:
     set_bit(m, root + _WANTED, m[LEVELS] if m[BY_RANK] else 1)
     for row in range(m[ROWS]):
         m[members + row] = row
-    return _extend(m, table, log, root, 0, 0, members + m[ROWS])
+    return _extend(m, table, log, root, 0, 0, m[GUIDE], members + m[ROWS])

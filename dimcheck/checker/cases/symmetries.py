@@ -1,0 +1,94 @@
+"""A symmetry permutes the columns, renames the labels of each, and takes every row to a row. So it takes
+witnesses to witnesses. It is written as the image of each value, where a value is column * labels + code.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...clock import check_time
+from ...errors import Rejected, Undecided
+from ...model.fields import Document, unpack
+from ...model.table import as_bits
+from . import pairs
+from .counting import members
+
+
+def label_count(codes: Any) -> int:
+    return int(codes.max(initial=1)) + 1
+
+
+def row_set(codes: Any) -> set[bytes]:
+    return set(np.ascontiguousarray(codes).view(f"V{codes[0].nbytes}").ravel().tolist())
+
+
+def rows_moved(codes: Any, image: Any) -> set[bytes]:
+    """The rows, once the values have moved. `image` has a line for each column."""
+    labels, moved = image.shape[1], np.empty(codes.shape[::-1], codes.dtype)
+    if (np.sort(image, None) != np.arange(image.size)).any() or np.ptp(image // labels, axis=1).any():
+        raise Rejected("a symmetry must permute the columns, and the labels of each")
+    for column, values in zip(np.ascontiguousarray(codes.T), image.astype(np.int64)):
+        check_time()
+        moved[values[0] // labels] = np.append(values % labels, -1).astype(codes.dtype)[column]
+    return row_set(moved.T)
+
+
+def read_symmetries(codes: Any, evidence: Document) -> Any:
+    """By symmetry, column and code, the image. The first is the identity. Then come `symmetries`, which are
+    tried on the table. Each of the `quotients` is a pair a, b of earlier ones: it does b, and then undoes a.
+    """
+    shape, quotients = (codes.shape[1], label_count(codes)), pairs(evidence, "quotients")
+    data, size = unpack(evidence, "symmetries"), shape[0] * shape[1]
+    if not codes.size or len(data) % (4 * size):
+        raise Rejected("a symmetry must give the image of every value")
+    if len(quotients) * size > 2**27:
+        raise Undecided("there are too many symmetries to keep")
+    known = [np.arange(size, dtype=np.int32), *np.frombuffer(data, "<i4").reshape(-1, size)]
+    rows = row_set(codes)
+    if any(rows_moved(codes, image.reshape(shape)) != rows for image in known[1:]):
+        raise Rejected("a permutation is not a symmetry of the class")
+    for a, b in zip(quotients[::2], quotients[1::2]):
+        check_time()
+        if max(a, b) >= len(known):
+            raise Rejected("a quotient must be of earlier symmetries")
+        known.append(np.argsort(known[a]).astype(np.int32)[known[b]])
+    return np.reshape(known, (-1, *shape))
+
+
+def orbits(moves: Any) -> Any:
+    """For each point, the least one that some permutations, a line each, can take it to."""
+    least = np.arange(moves.shape[1])
+    while ((lower := np.vstack([least[least], least[moves]]).min(axis=0)) != least).any():
+        least = lower
+    return least
+
+
+class Leaders(NamedTuple):
+    """Where the order of the columns matters. A symmetry that fixes the columns so far takes a witness that
+    goes on with x to one that goes on with x's image. So only the least column of each orbit needs a case.
+    Below a fork of a plain tree, the symmetry must fix the labels too, so that it keeps the version space.
+    """
+
+    columns: int
+    after: Callable[[int], Any]
+    """Those for the next case, below this column; None if no symmetry is left."""
+
+
+def first_leaders(codes: Any, evidence: Document, fix_labels: bool) -> Leaders | None:
+    known, chosen = read_symmetries(codes, evidence), np.array(pairs(evidence, "fixers"))
+    if chosen.max(initial=0) >= len(known):
+        raise Rejected("a symmetry does not exist")
+    moves, columns = known[chosen, :, 0] // known.shape[2], np.arange(known.shape[1])
+    stays = (known[chosen] == known[0]).all(axis=2) if fix_labels else moves == columns
+    fixing = dict(enumerate(map(as_bits, stays.T)))
+
+    @cache
+    def under(symmetries: int) -> Leaders | None:
+        check_time()
+        if (is_least := orbits(moves[list(members(symmetries))]) == columns).all():
+            return None
+        return Leaders(as_bits(is_least), lambda x: under(symmetries & fixing[x]))
+
+    return under(2 ** len(moves) - 1)

@@ -1,0 +1,131 @@
+"""The complete search for a tree, on a table that has symmetries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import takewhile
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from dimcheck.checker.cases.symmetries import label_count, orbits
+from dimcheck.classes.table import ConceptClass
+from dimcheck.dimensions.shape import Shape
+from dimcheck.model.fields import Document
+from dimcheck.solvers.accelerators.evidence import packed
+from dimcheck.solvers.accelerators.guides import guide_for
+from dimcheck.solvers.accelerators.kernels import basics, frames
+from dimcheck.solvers.accelerators.openings import Opening, Planner
+from dimcheck.solvers.accelerators.subtable import Subtable
+from dimcheck.solvers.accelerators.tasks import Outcome, Problem, exhaust, exhaust_each, first_look, joined
+from dimcheck.solvers.settings import Settings
+from dimcheck.solvers.symmetries.finding import is_within_reach, may_have_few_orbits, symmetries
+from dimcheck.solvers.symmetries.groups import Group, Permutation, derivation
+from dimcheck.tables.cells import Ints
+
+_FIRST_STIRS = 16
+_SHORT_FUEL = 100_000_000  # About what it takes to find the symmetries.
+_SHARE_OF_ORBITS = 0.75
+_SHARE_WITH_MEMO = 1 / 3  # Small groups save little where the memo table shares the work anyway.
+
+_found: WeakKeyDictionary[ConceptClass, dict[tuple[bytes, bytes], Ints]] = WeakKeyDictionary()
+
+
+def complete_search(
+    H: ConceptClass, table: Subtable, problem: Problem, shape: Shape | None, settings: Settings
+) -> tuple[Outcome, Document]:
+    """For a plain tree of the shape, or else for a sequence. It also gives the evidence of any symmetries."""
+    if not is_within_reach(table.cells.shape):
+        return exhaust(problem, settings), {}
+    codes, known = table.cells.codes, _found.setdefault(H, {})
+    most_orbits = codes.shape[1] * (_SHARE_WITH_MEMO if shape and len(shape) > 1 else _SHARE_OF_ORBITS)
+    is_binary = shape is not None and label_count(codes) == 2
+    is_set = is_binary and shape is not None and len(shape) == 1
+    # In a binary block of several columns, their order does not matter.
+    levels = (
+        len(list(takewhile(lambda size: size == 1, shape))) if shape and is_binary else sum(shape or (1,))
+    )
+    if not (is_set or levels):
+        return exhaust(problem, settings), {}
+    if (key := (table.rows.tobytes(), table.columns.tobytes())) not in known:
+        if not may_have_few_orbits(codes, most_orbits):
+            return exhaust(problem, settings), {}
+        if shape and (outcome := first_look(problem, settings.prove, _SHORT_FUEL)).answer is not None:
+            return outcome, {}
+        known[key] = symmetries(codes)
+    search = SymmetricSearch(codes, known[key], moves_values=shape is not None and not is_set)
+    if search.orbit_count > most_orbits:
+        return exhaust(problem, settings), {}
+    return (
+        search.for_sets(problem, shape, settings)
+        if shape and is_set
+        else search.in_order(problem, levels, settings)
+    )
+
+
+class SymmetricSearch:
+    """Each method gives the outcome, and what a refutation's evidence needs besides the kernel's logs."""
+
+    def __init__(self, codes: Ints, symmetries: Ints, moves_values: bool) -> None:
+        self._codes, self._symmetries, labels = codes, symmetries, label_count(codes)
+        images = symmetries if moves_values else symmetries[:, ::labels] // labels
+        self._given = [Permutation(image) for image in (np.arange(images.shape[1], dtype=np.int32), *images)]
+        self._group = Group(self._given[0], self._given[1:], _FIRST_STIRS)
+        self.orbit_count = len(np.unique(orbits(symmetries[:, ::labels] // labels)))
+
+    def _evidence(self, wanted: Iterable[Permutation]) -> tuple[dict[Permutation, int], Document]:
+        numbers = derivation(self._given, wanted)
+        quotients = [numbers[parent] for each in numbers for parent in each.parents]
+        return numbers, {"symmetries": packed(self._symmetries), "quotients": packed(quotients)}
+
+    def in_order(self, problem: Problem, levels: int, settings: Settings) -> tuple[Outcome, Document]:
+        """For a tree in whose first so many levels the order of the columns matters."""
+        states, fixers = guide_for(self._group, self._codes.shape[1])
+        outcome = exhaust(_guided(problem, states, levels), settings)
+        numbers, evidence = self._evidence(fixers)
+        # The identity pads them to pairs.
+        return outcome, evidence | {
+            "fixers": packed([numbers[each] for each in fixers] + [0] * (len(fixers) % 2))
+        }
+
+    def for_sets(self, problem: Problem, shape: Shape, settings: Settings) -> tuple[Outcome, Document]:
+        """For one block of a binary table."""
+        root = Planner(self._codes, shape[0]).plan(self._group)
+        searched = [opening for opening in root.all() if opening.needs_search]
+        guided = _guided(problem, np.zeros((1, self._codes.shape[1]), np.int64), 1)
+        pool = int(guided.memory[basics.GUIDE])
+        patches = []
+        for opening in searched:
+            entries = np.where(opening.out, np.int8(basics.SKIPPED), np.int8(0))
+            entries[list(opening.start)] = 0
+            patches.append(((pool, entries), (frames.OPENING, (len(opening.start), *opening.start))))
+        outcomes = exhaust_each(guided, patches, settings)
+        if outcomes and outcomes[0].answer is not False:
+            return outcomes[0], {}
+        # The kernel logs the opening's own columns first.
+        forests = {
+            opening: outcome.cases.reshape(-1, 2)[len(opening.start) :] - (len(opening.start), 0)
+            for opening, outcome in zip(searched, outcomes)
+        }
+        numbers, evidence = self._evidence(each for opening in root.all() for each, _ in opening.images)
+
+        def written(opening: Opening) -> list[int]:
+            record = [len(opening.images), len(opening.children)]
+            record += [number for each, length in opening.images for number in (numbers[each], length)]
+            for child in opening.children:
+                record += [child.start[-1], 0, *written(child)]
+            return [*record, len(forests.get(opening, ())), 0]
+
+        outcome = joined(
+            [Outcome(False, cases=forest.ravel().astype(np.int32)) for forest in forests.values()]
+        )
+        return outcome, evidence | {"openings": packed(written(root))}
+
+
+def _guided(problem: Problem, states: Ints, levels: int) -> Problem:
+    """In memory, a state's number is its offset."""
+    start = len(problem.memory)
+    memory = np.append(problem.memory, np.where(states > 0, start + (states - 1) * states.shape[1], states))
+    memory[basics.GUIDE], memory[basics.GUIDED_LEVELS] = start, levels
+    return replace(problem, memory=memory)
