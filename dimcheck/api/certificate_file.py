@@ -33,11 +33,11 @@ _LAST_GLANCE_SECONDS = 0.3
 _ORDER_OF_CHECKS = {"counting": 0, "witness": 1, "relation": 2}
 
 
-def checked(H: ConceptClass | SymbolicClass, claims: Sequence[Claim]) -> list[Claim]:
+def checked(H: ConceptClass | SymbolicClass, claims: Sequence[Claim], jobs: int = 1) -> list[Claim]:
     """The claims, once all are checked. One whose proof has a retired form gets a new proof first."""
     check_time()
     renewed = [proved_again(H, claim) if is_retired(claim) else claim for claim in claims]
-    check(H, renewed)
+    check(H, renewed, jobs)
     return renewed
 
 
@@ -65,8 +65,10 @@ class CertificateFile:
     A claim that there was no time to check stays in the file, and nothing is built on it.
     """
 
-    def __init__(self, H: ConceptClass | SymbolicClass, path: PathLike, *inputs: object) -> None:
-        self._H = H
+    def __init__(
+        self, H: ConceptClass | SymbolicClass, path: PathLike, *inputs: object, jobs: int = 1
+    ) -> None:
+        self._H, self._jobs = H, jobs
         self._output = Output(path, "a certificate that dimcheck can read", Certificate.load, *inputs)
         self._sound: list[Claim] = []
         self._glanced_at: list[Claim] = []
@@ -133,7 +135,7 @@ class CertificateFile:
             try:
                 with suppress(Undecided, EngineDied), crash_as_death():
                     chain = list(map(self._renewed, with_support(claim, claims)))
-                    renewed = checked(self._H, chain)
+                    renewed = checked(self._H, chain, self._jobs)
                     self._renewals += [(old, new) for old, new in zip(chain, renewed) if old is not new]
                     self.trust(renewed)
             except Rejected as error:

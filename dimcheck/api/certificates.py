@@ -74,8 +74,12 @@ def certify(
     with time_limit(timeout):
         concepts = as_class(H, selection.needs_numbers)
         goals = [Goal(each, threshold, at_most is not None) for each in selection.for_class(concepts)[0]]
-        file = CertificateFile(concepts, output, H) if isinstance(output, str | os.PathLike) else output
-        earlier = () if resume is None else _resumed(concepts, resume)
+        file = (
+            CertificateFile(concepts, output, H, jobs=jobs)
+            if isinstance(output, str | os.PathLike)
+            else output
+        )
+        earlier = () if resume is None else _resumed(concepts, resume, jobs)
         saved = [] if file is None else _saved_claims(file, earlier, goals, settings)
         ledger = ledger_for(concepts, [goal.kind for goal in goals], settings, [*earlier, *saved])
         fault = _pursue(ledger, goals, None if file is None or file.is_stream else file)
@@ -106,11 +110,11 @@ def witnessed(H: ConceptClass | SymbolicClass, evidence: Evidence) -> tuple[Clai
     return claims and verify(H, replace(certificate, claims=claims), timeout=None).claims
 
 
-def _resumed(H: ConceptClass | SymbolicClass, evidence: Evidence) -> tuple[Claim, ...]:
+def _resumed(H: ConceptClass | SymbolicClass, evidence: Evidence, jobs: int) -> tuple[Claim, ...]:
     """The witnesses count even if there is no time for the other proofs."""
     claims = witnessed(H, certificate := as_certificate(H, evidence))
     with suppress(Undecided):
-        claims = verify(H, certificate, timeout=None).claims
+        claims = verify(H, certificate, timeout=None, jobs=jobs).claims
     return claims
 
 
@@ -174,6 +178,7 @@ def verify(
     at_least: Number | None = None,
     at_most: Number | None = None,
     timeout: float | None = DEFAULT_TIMEOUT,
+    jobs: int = 1,
 ) -> Certificate:
     """Checks a certificate or a hand-written tree against the class, and returns it as a Certificate.
 
@@ -188,7 +193,7 @@ def verify(
         verified = in_current_format(concepts, as_certificate(concepts, certificate))
         if verified.class_hash != concepts.digest:
             raise Rejected(f"the certificate belongs to another class{reading_hint(concepts, verified)}")
-        claims = checked(concepts, verified.claims)
+        claims = checked(concepts, verified.claims, Settings(jobs=jobs).jobs)
         again = [new for old, new in zip(verified.claims, claims) if old is not new]
         verified = replace(verified, claims=tuple(claims), proved_again=tuple(again))
     if subject and subject not in verified.kinds:

@@ -71,7 +71,7 @@ def command(
         check_writable(output, source)
         H = run.load(source, selection.needs_numbers, **reader_options)
         kinds, left_out = selection.for_class(H)
-        file = CertificateFile(H, output)
+        file = CertificateFile(H, output, jobs=jobs)
         failure: DimcheckError | None = None
         try:
             certificate = certify(

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from dimcheck.cli.options import depth_value, json_option, timeout_option
+from dimcheck.cli.options import depth_value, jobs_option, json_option, timeout_option
 from dimcheck.cli.reading import class_argument
 from dimcheck.cli.session import session
 from dimcheck.errors import Rejected
@@ -17,6 +17,7 @@ from dimcheck.errors import Rejected
 @click.option("--at-least", type=depth_value, metavar="D", help="Require this lower bound.")
 @click.option("--at-most", type=depth_value, metavar="D", help="Require this upper bound.")
 @click.option("--kind", metavar="K", help="The kind that D is about (default: the certificate's own).")
+@jobs_option
 @timeout_option
 @json_option
 def command(
@@ -26,6 +27,7 @@ def command(
     at_least: int | None,
     at_most: int | None,
     kind: str | None,
+    jobs: int,
     timeout: float,
     as_json: bool,
     **reader_options: Any,
@@ -41,7 +43,14 @@ def command(
         H = run.load(source, is_about_numbers(document), **reader_options)
         try:
             verified = verify(
-                H, document, kind=kind, exactly=exactly, at_least=at_least, at_most=at_most, timeout=None
+                H,
+                document,
+                kind=kind,
+                exactly=exactly,
+                at_least=at_least,
+                at_most=at_most,
+                timeout=None,
+                jobs=jobs,
             )
         except Rejected as error:
             rejection = {"class": H.summary(), "verified": False, "reason": str(error)}

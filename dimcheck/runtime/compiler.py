@@ -57,6 +57,16 @@ def compile_kernel(entry: FunctionType, portable: bool = False, folder: Path | N
     return _object_code(step("optimised-twice", lambda: _optimised(once())))
 
 
+def compile_assembly(assembly: str) -> bytes:
+    """Object code for this processor, from a module in LLVM's own language."""
+    import llvmlite.binding as llvm
+
+    module, machine = llvm.parse_assembly(assembly), target_machine()
+    module.triple, module.data_layout = machine.triple, str(machine.target_data)
+    module.verify()
+    return _object_code(_optimised(module.as_bitcode()))
+
+
 def _symbol(function: FunctionType) -> str:
     return f"{function.__module__}.{function.__name__}"
 

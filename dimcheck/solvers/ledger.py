@@ -276,7 +276,7 @@ class Ledger:
     def _record(self, *found: Claim) -> None:
         claims = [by_sat_if_it_fits(self.H, self._kinds[each.kind], each, self.settings) for each in found]
         try:
-            check(self.H, filter(self._needs_check, claims))
+            check(self.H, filter(self._needs_check, claims), self.settings.jobs)
         except (Rejected, InputError) as error:
             stated = " and ".join(map(str, claims))
             raise InternalFault(f"dimcheck's own evidence for {stated} failed its check: {error}") from None

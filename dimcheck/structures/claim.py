@@ -13,6 +13,7 @@ from dataclasses import field as attribute
 from itertools import starmap
 from typing import Any, TypeAlias
 
+from dimcheck.checker.cases.walk import runner
 from dimcheck.checker.envelope import read_bound
 from dimcheck.checker.rules import check_claims
 from dimcheck.clock import check_time
@@ -125,7 +126,7 @@ class Claim(Shown):
         )
 
 
-def check(H: Any, claims: Iterable[Claim]) -> None:
+def check(H: Any, claims: Iterable[Claim], jobs: int = 1) -> None:
     """Hands the claims to the trusted checker, which raises Rejected unless all hold."""
 
     def announced(index: int, claim: Claim) -> Document:
@@ -135,7 +136,16 @@ def check(H: Any, claims: Iterable[Claim]) -> None:
             report(f"checking {claim}")
         return claim.to_json()
 
-    check_claims(H, starmap(announced, enumerate(claims)))
+    def run(walk: Any) -> None:
+        from dimcheck.runtime.walks import run_walk
+
+        run_walk(walk, jobs)
+
+    token = runner.set(run)
+    try:
+        check_claims(H, starmap(announced, enumerate(claims)))
+    finally:
+        runner.reset(token)
 
 
 def check_tree(H: Any, tree: Tree) -> None:

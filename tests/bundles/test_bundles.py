@@ -207,7 +207,7 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
         assert fails_with(referee, "proof1.cnf", lambda text: text + "1 0\n")
     lines = [line for file in Path("b").rglob("*.py") for line in file.read_text().splitlines()]
     assert len(lines) == made.json["lines"]
-    assert sum(map(bool, lines)) < 1000
+    assert sum(map(bool, lines)) < (1200 if rule == "relation" else 1000)  # It rests on a second proof.
     for file in Path("b/trusted").rglob("*/*.py"):
         assert (
             file.read_bytes() == (Path(dimcheck.__file__).parent / file.relative_to("b/trusted")).read_bytes()

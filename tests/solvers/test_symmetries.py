@@ -209,7 +209,7 @@ LEAF = [0, 0, 0, 0]
             {"symmetries": BOTH, "openings": [1, 1, 1, 0, 0, 0, *LEAF, 0, 0]},
             "left open",
         ),
-        (TWO_SETS, "lcl", "blocks", {"symmetries": BOTH, "openings": [1, 0, 1, 0, 0, 0]}, "missing"),
+        (TWO_SETS, "lcl", "blocks", {"symmetries": BOTH, "openings": [1, 0, 1, 0, 0, 0]}, "left open"),
         (TWO_SETS, "lcl", "blocks", {"symmetries": BOTH, "openings": [1, 0, 1, 1, 0, 0]}, "does not exist"),
         (
             TWO_SETS,

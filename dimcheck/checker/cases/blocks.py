@@ -1,17 +1,19 @@
 """The rule "cases/blocks": there is no plain tree of a shape that every witness would contain.
 
-Leaves hold different rows, so at a fork with k levels below it two labels need 2^k rows each. A walk yields
+Leaves hold different rows, so at a fork with k levels below it two labels need 2^k rows each. A walk meets
 every block of columns that passes this count. Lemmas must show that no tree goes on from any of them.
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from ...errors import Rejected
+from ...errors import Rejected, Undecided
 from ...model.fields import Document
 from ..envelope import Statement
 from . import pairs, size_refuted
+from .walk import runner
 
 
 def check(H: Any, claim: Statement, earlier: object) -> None:
@@ -26,23 +28,39 @@ def check_no_tree(cells: Any, shape: tuple[int, ...], evidence: Document) -> Non
         from .reduction import reduced
 
         cells = reduced(cells, shape[-1], evidence)
+    try:
+        runner.get()(_walk_for(cells, shape, evidence))
+    except IndexError:
+        raise Undecided("the case analysis needs more memory than its limit") from None
+
+
+def _walk_for(cells: Any, shape: tuple[int, ...], evidence: Document) -> Any:
+    """It has only the parts that the proof needs, and a bundle holds only their files."""
     if "openings" in evidence and len(shape) == 1:
-        from .openings import check_no_set
+        from .openings import Opened
 
-        return check_no_set(np.asarray(cells), shape[0], evidence)
-    leaders = None
-    if "fixers" in evidence:
-        from .symmetries import first_leaders
-
-        leaders = first_leaders(np.asarray(cells), evidence, fix_labels=True)
-    if isinstance(cells, np.ndarray) and cells.max(initial=0) > 1:
+        return Opened(np.asarray(cells), shape, evidence)
+    if has_order := isinstance(cells, np.ndarray) and cells.max(initial=0) > 1:
         from .multiclass_walk import MulticlassWalk as Walk
     else:
         from .binary_walk import BinaryWalk as Walk  # type: ignore[assignment]
-    root = (1 << len(cells)) - 1, list(range(cells.shape[1])), pairs(evidence, "cases")
+    parts: list[type] = [Walk]
     if len(shape) > 1:
         from .lemmas import Lemmas
 
-        Lemmas(Walk(cells), shape, root[0], pairs(evidence, "lemmas"), leaders).check(0, *root, leaders)
-    elif block := next(Walk(cells).blocks(shape[0], shape[0], *root, leaders), None):
-        raise Rejected(f"the columns {block} are a witness")
+        parts.insert(0, Lemmas)
+    if "fixers" in evidence:
+        from .guided import Guided
+
+        parts.insert(0, Guided)
+    walk = _joined(*parts)(cells, shape, pairs(evidence, "cases").tobytes())
+    if len(shape) > 1:
+        walk.read_lemmas(pairs(evidence, "lemmas").tobytes())
+    if "fixers" in evidence:
+        walk.follow(np.asarray(cells), evidence, has_order)
+    return walk
+
+
+@cache
+def _joined(*parts: type) -> type:
+    return type("".join(part.__name__ for part in parts), parts, {})

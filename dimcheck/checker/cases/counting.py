@@ -15,12 +15,17 @@ class LabelCounter:
     def __init__(self, cells: Any) -> None:
         if len(cells) * (cells.max(axis=0).sum() + cells.shape[1]) > 2**31:
             raise Undecided("the class has too many concepts times labels for a case analysis")
+        self.cells = cells
         self.sets, self.size = label_sets(cells), 8 * -(-len(cells) // 64)
         columns = list(map(self.sets, range(cells.shape[1])))
         words = b"".join(rows.to_bytes(self.size, "little") for sets in columns for rows in sets)
         self.words = np.frombuffer(words, np.uint64).reshape(-1, self.size // 8).T.copy()
         self.starts = np.cumsum([0, *map(len, columns)])[:-1]
         self.columns_with = lru_cache(2**28 // (300 + self.size))(self._columns_with)
+
+    def forking(self, rows: int, need: int, start: int) -> int:
+        """Of the 64 columns from `start` on, those in which two labels have `need` of the rows each."""
+        return self.columns_with(2, need, rows) >> start & 2**64 - 1
 
     def _columns_with(self, labels: int, need: int, rows: int) -> int:
         """The columns in which so many labels have `need` of the rows each."""

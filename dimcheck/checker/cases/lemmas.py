@@ -3,61 +3,86 @@ column and a code for each level above, which name the rows, and its cases. It i
 rests on deeper lemmas only.
 """
 
-from hashlib import sha256
-from itertools import accumulate
-from typing import Any
+from typing import NoReturn
 
 from ...clock import check_time
 from ...errors import Rejected
-from . import Pairs
+from .walk import Numbers, Walk, left_open, zeros
 
 
-class Lemmas:
-    def __init__(
-        self, walk: Any, shape: tuple[int, ...], all_rows: int, numbers: Pairs, leaders: Any
-    ) -> None:
-        self.walk, self.numbers, self.levels, self.leaders = walk, numbers, sum(shape), leaders
-        self.block_at = dict(zip(accumulate(shape, initial=0), shape))
-        self.starts: dict[bytes, int | None] = {}  # None once it is checked.
-        at = 0
-        while at < len(numbers):
-            check_time()
-            rows, level, end = all_rows, numbers[at], at + 2 + 2 * numbers[at]
-            for column, code in zip(numbers[at + 2 : end : 2], numbers[at + 3 : end : 2]):
-                if level >= self.levels or code >= len(sets := walk.sets(column)):
-                    raise Rejected("a lemma names a level or a label that does not exist")
-                rows &= sets[code]
-            self.starts[_key(level, rows)], at = at, end + 2 * numbers[at + 1]
+def unreadable() -> NoReturn:
+    raise Rejected("a lemma is cut short, or names a level or a label that does not exist")
 
-    def check(self, level: int, rows: int, pool: list[int], cases: Pairs, leaders: Any) -> None:
-        """The pool holds every column that parts the rows. Only the binary walk looks at it."""
-        size, sets = self.block_at[level], self.walk.sets
-        if level and level + size < self.levels and hasattr(self.walk, "is_total"):
-            pool = [x for x in pool if 0 != rows & sets(x)[1] != rows]
-        for block in self.walk.blocks(size, self.levels - level, rows, pool, cases, leaders):
-            if not self._fails(level, rows, pool, block):
-                raise Rejected(f"the case of the columns {block} at level {level} is left open")
 
-    def _fails(self, level: int, rows: int, pool: list[int], block: list[int]) -> bool:
-        """Whether no tree goes on from these rows with the rest of a block."""
-        if not block:
-            if (at := self.starts.get(key := _key(level, rows))) is not None and level < self.levels:
-                leaders, cases = self.leaders, self.numbers[at + 2 + 2 * level :][: 2 * self.numbers[at + 1]]
-                for column in self.numbers[at + 2 : at + 2 + 2 * level : 2] if leaders else ():
-                    leaders = leaders and leaders.after(column)  # These fix the path that names the rows.
-                self.check(level, rows, pool, cases, leaders)
-                self.starts[key] = None
-            return self.starts.get(key, 0) is None
-        if len(block) > 1:
-            check_time()
-        need = 1 << (self.levels - level - 1)
-        parts = [part for side in self.walk.sets(block[0]) if (part := rows & side).bit_count() >= need]
+class Lemmas(Walk):
+    index: Numbers  # A hash table of where the lemmas start, plus 1.
+    roots: Numbers  # By level: the level at which its block starts,
+    root_slots: Numbers  # and there, the slot of the block's rows.
+
+    def read_lemmas(self, lemmas: bytes) -> None:
+        self.proof.frombytes(lemmas)
+        self.taken, self.index = zeros(len(self.proof) // 2), zeros(len(lemmas) // 8 + 1)
+        self.roots, self.root_slots = zeros(self.levels), zeros(self.levels)
+        for level, end in enumerate(self.block_end):
+            self.roots[level] = self.block_end.index(end)
+
+    def check(self) -> None:
+        at = self.root_end
+        while at < len(self.proof):
+            if not 0 < self.proof[at] < self.levels or self.cases_of(at).stop > len(self.proof):
+                unreadable()
+            self.stack_rows(at, 0)
+            place = hash(self.parts[0]) % len(self.index)
+            while self.index[place]:
+                check_time()
+                place = (place + 1) % len(self.index)
+            self.index[place], at = at + 1, self.cases_of(at).stop
+        Walk.check(self)
+
+    def cases_of(self, at: int) -> range:
+        start = at + 2 + 2 * self.proof[at]
+        return range(start, start + 2 * self.proof[at + 1])
+
+    def stack_rows(self, at: int, slot: int) -> None:
+        check_time()
+        self.parts[slot] = self.sets[self.first[self.width]]
+        for step in range(at + 2, self.cases_of(at).start, 2):
+            x, code = self.proof[step], self.proof[step + 1]
+            if x >= self.width or self.first[x] + code >= self.first[x + 1]:
+                unreadable()
+            self.parts[slot] = self.parts[slot] & self.sets[self.first[x] + code]
+
+    def go_on(self, level: int, top: int) -> None:
+        if not self.fails(self.roots[level], self.root_slots[self.roots[level]], top):
+            left_open(self.chosen[level], level)
+
+    def fails(self, level: int, slot: int, top: int) -> bool:
+        """Whether no tree goes on from these rows with the rest of the chosen block."""
+        parts, is_last = (
+            self.cut(slot, self.chosen[level], self.need(level), top),
+            self.block_end[level] - level == 1,
+        )
         standing = len(parts)
-        for part in sorted(parts, key=int.bit_count) if standing > 1 else ():
-            standing -= standing > 1 and self._fails(level + 1, part, pool, block[1:])
+        for at in parts:
+            if standing > 1 and is_last:
+                standing -= self.has_lemma(level + 1, self.order[at], parts.stop)
+            elif standing > 1:
+                standing -= self.fails(level + 1, self.order[at], parts.stop)
         return standing < 2
 
+    def has_lemma(self, level: int, slot: int, top: int) -> bool:
+        place = hash(self.parts[slot]) % len(self.index)
+        while self.index[place]:
+            at, place = self.index[place] - 1, (place + 1) % len(self.index)
+            if self.proof[at] == level:
+                self.stack_rows(at, top)
+                if not (self.parts[top] ^ self.parts[slot]).bit_count():
+                    if self.takes(at, True):
+                        self.sizes[top] = self.sizes[slot]
+                        self.enter(at, top)
+                    return True
+        return False
 
-def _key(level: int, rows: int) -> bytes:
-    packed = (rows << 32 | level).to_bytes(rows.bit_length() // 8 + 5)
-    return packed if len(packed) < 32 else sha256(packed).digest()
+    def enter(self, at: int, slot: int) -> None:
+        self.root_slots[self.proof[at]] = slot
+        self.walk(self.proof[at], slot, self.cases_of(at))

@@ -1,48 +1,69 @@
 """The blocks of a table with more than two labels. Order matters, and the forest lists every start of one.
 
-A start cuts the rows into *branches*: a set of rows, or else a fork, as the list of the branches that could
-still be used. A column passes in a set if two labels have enough rows, and in a fork if it passes in two.
+A start cuts the rows into *branches*: a set of rows, or else a fork of the branches that could still be
+used. A column passes in a set if two labels have enough rows, and in a fork if it passes in two branches.
 """
 
-from collections.abc import Iterator
 from typing import Any
 
 from ...clock import check_time
-from ...errors import Rejected
-from . import Pairs, topmost
-from .counting import LabelCounter, members
+from .counting import LabelCounter
+from .walk import Numbers, Walk, zeros
 
 
-class MulticlassWalk(LabelCounter):
-    def blocks(
-        self, size: int, levels: int, branches: Any, pool: Any, cases: Pairs, leaders: Any
-    ) -> Iterator[list[int]]:
-        check_time()
-        need, listed = 1 << (levels - 1), topmost(cases) if size > 1 else {}
-        for x in members(self._passing(branches, need) & (leaders.columns if leaders else -1)):
-            if size == 1:
-                yield [x]
-            elif x not in listed:
-                raise Rejected(f"a case for column {x} is missing")
-            else:
-                below = self._cut(branches, x, need), pool, listed[x], leaders and leaders.after(x)
-                for rest in self.blocks(size - 1, levels - 1, *below):
-                    yield [x, *rest]
+class MulticlassWalk(Walk):
+    counter: LabelCounter
+    fork_from: Numbers  # A fork has a slot of size 0. By slot, where its branches start in `order`,
+    fork_to: Numbers  # and where they end.
 
-    def _passing(self, branches: Any, need: int) -> int:
-        if isinstance(branches, int):
-            return self.columns_with(2, need, branches)
+    def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes) -> None:
+        self.counter = LabelCounter(cells)
+        columns = list(map(self.counter.sets, range(cells.shape[1])))
+        sets = [*(rows for own in columns for rows in own), (1 << len(cells)) - 1]
+        super().__init__(cells, sets, map(len, columns), shape, cases)
+        self.fork_from, self.fork_to = zeros(len(self.parts)), zeros(len(self.parts))
+
+    def walk(self, level: int, slot: int, cases: range) -> None:
+        self.extend(level, slot, slot + 1, cases)
+
+    def extend(self, level: int, branch: int, top: int, cases: range) -> None:
+        need, is_last = self.need(level), self.block_end[level] == level + 1
+        self.list_cases(level, cases)
+        for start in range(0, self.width, 64):
+            passing = self.passing(branch, need, start)
+            while passing:
+                check_time()
+                self.chosen[level] = x = start + ((passing & -passing) - 1).bit_count()
+                passing &= passing - 1
+                if self.skips(level, x):
+                    continue
+                below = self.below(level, x, cases) if cases or not is_last else cases
+                if cases and not self.takes(below.start - 2, self.proof[below.start - 2] == 1):
+                    continue
+                if is_last:
+                    self.go_on(level, top)
+                elif end := self.cut_branch(branch, x, need, top, top + 1):
+                    self.extend(level + 1, top, end, below)
+
+    def passing(self, branch: int, need: int, start: int) -> int:
+        """A bit for each of the 64 columns from `start` on."""
+        if self.sizes[branch]:
+            return self.counter.forking(self.parts[branch], need, start)
         once = twice = 0
-        for branch in branches:
-            if once or branch is not branches[-1]:
-                passing = self._passing(branch, need)
+        for at in range(self.fork_from[branch], self.fork_to[branch]):
+            if once != twice or at + 1 < self.fork_to[branch]:
+                passing = self.passing(self.order[at], need, start)
                 once, twice = once | passing, twice | once & passing
         return twice
 
-    def _cut(self, branches: Any, x: int, need: int) -> list[Any]:
-        if isinstance(branches, int):
-            kept: list[Any] = [part for rows in self.sets(x) if (part := branches & rows).bit_count() >= need]
-            kept.sort(key=int.bit_count)
+    def cut_branch(self, branch: int, x: int, need: int, new: int, top: int) -> int:
+        """Makes the slot `new` the branch cut by column x. Returns the first free slot, or 0 if it fails."""
+        if self.sizes[branch]:
+            kept = free = self.cut(branch, x, need, top).stop
         else:
-            kept = [fork for branch in branches if (fork := self._cut(branch, x, need))]
-        return kept if len(kept) > 1 else []
+            kept, free = top, top + self.fork_to[branch] - self.fork_from[branch]
+            for at in range(self.fork_from[branch], self.fork_to[branch]):
+                if end := self.cut_branch(self.order[at], x, need, kept, free):
+                    self.order[kept], kept, free = kept, kept + 1, end
+        self.sizes[new], self.fork_from[new], self.fork_to[new] = 0, top, kept
+        return free if kept - top > 1 else 0

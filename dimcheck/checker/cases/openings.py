@@ -17,13 +17,49 @@ from ...model.fields import Document
 from . import pairs
 from .binary_walk import BinaryWalk
 from .symmetries import orbits, read_symmetries
+from .walk import Numbers, zeros
 
 
-def check_no_set(codes: Any, size: int, evidence: Document) -> None:
-    known, walk = read_symmetries(codes, evidence), BinaryWalk(codes)
+class Opened(BinaryWalk):
+    plan: Numbers  # For each opening: its length, the pool's, where its cases end, its columns, the pool.
+    shared = (*BinaryWalk.shared, "plan")
+
+    def __init__(self, codes: Any, shape: tuple[int, ...], evidence: Document) -> None:
+        super().__init__(codes, shape, pairs(evidence, "cases").tobytes())
+        self.plan = _plan(codes, shape[0], evidence, len(self.proof))
+
+    def check(self) -> None:
+        at, cases = 0, range(0)
+        while at < len(self.plan):
+            start, cases = range(at + 3, at + 3 + self.plan[at]), range(cases.stop, self.plan[at + 2])
+            pool = range(start.stop, start.stop + self.plan[at + 1])
+            self.walk_from(start, pool, cases)
+            at = pool.stop
+
+    def walk_from(self, start: range, pool: range, cases: range) -> None:
+        check_time()
+        self.parts[0], self.sizes[0], self.order[0] = self.sets[self.first[self.width]], self.height, 0
+        parts, level = range(1), len(start)
+        for at in start:
+            top = parts.stop
+            for part in parts:
+                top = self.cut(part, self.plan[at], self.need(at - start.start), top).stop
+            parts = range(parts.stop, top)
+        if len(parts) == 1 << level:  # Or else the opening itself fails the count.
+            passing = range((3 * level + 1) * self.width, (3 * level + 1) * self.width + len(pool))
+            for at in passing:
+                self.columns[at] = self.plan[pool.start + at - passing.start]
+            for part in parts:
+                passing = self.narrow(level, part, passing)
+            self.extend(level, parts, passing, cases)
+
+
+def _plan(codes: Any, size: int, evidence: Document, most: int) -> Numbers:
+    """The proof's cases have `most` numbers."""
+    known, plan = read_symmetries(codes, evidence), zeros(0)
     if known.shape[2] > 2:
         raise Rejected("openings are for a table with two labels")
-    moves, cases, used = known[:, :, 0] // 2, pairs(evidence, "cases"), 0
+    moves, used = known[:, :, 0] // 2, 0
     numbers = iter(pairs(evidence, "openings"))
 
     def take(count: int, *limits: int) -> Iterator[tuple[int, ...]]:
@@ -50,10 +86,8 @@ def check_no_set(codes: Any, size: int, evidence: Document) -> None:
             refute([*start, x], [*outs, out])
             out = out | (orbit == orbit[x])
         ((count, _),) = take(1, 2**32, 1)
-        own, used = cases[used : used + 2 * count], used + 2 * count
-        if rest := next(
-            walk.sets_from(start, size, 2 ** len(codes) - 1, np.flatnonzero(~out).tolist(), own), None
-        ):
-            raise Rejected(f"the columns {start + rest} are left open")
+        used, pool = min(used + 2 * count, most), np.flatnonzero(~out).tolist()
+        plan.extend([len(start), len(pool), used, *start, *pool])
 
     refute([], [])
+    return plan
