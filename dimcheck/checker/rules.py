@@ -18,8 +18,9 @@ RULES = {
     "core": "hard_core",
     **{f"cases/{by}": f"cases.{by}" for by in ("blocks", "sequences", "splits", "peeling", "steps", "dual")},
     "cases/pairs": "cases.close_pairs",
+    "cases/subtrees": "cases.subtrees",
     "cases/cube-trees": "cases.cube_trees",
-    **{f"structure/{by}": f"structure.{by}" for by in ("changes", "boxes", "signs")},
+    **{f"structure/{by}": f"structure.{by}" for by in ("changes", "boxes", "signs", "factors")},
 }
 
 
@@ -62,4 +63,5 @@ def _check(H: Any, claim: Statement, earlier: list[Statement]) -> None:
     elif listed in claim.kind.rules and claim.kind.follows_by_counting(H, claim.side, claim.value):
         raise Rejected("the proof is not of this bound, which counting alone settles")
     else:
-        import_module(f".{files[claim.rule]}", __package__).check(H, claim, earlier)
+        given = check_claims if claim.rule == "structure/factors" else earlier  # Its parts have claims too.
+        import_module(f".{files[claim.rule]}", __package__).check(H, claim, given)

@@ -9,6 +9,7 @@ class Branching(OrderedTrees):
     """
 
     source = "Hanneke, Raman, Shaeiri and Subedi, NeurIPS 2024, arXiv:2411.01634"
+    rules = (*OrderedTrees.rules, "cases/subtrees")
     has_order, example = True, ("thresholds:n=7", "branching", 3)
 
     def shape(self, size: int) -> Shape:

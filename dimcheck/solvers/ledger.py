@@ -263,10 +263,18 @@ class Ledger:
         from dimcheck.solvers.structure.bounds import structural_claims
 
         known = self.result(kind)
-        for claim in structural_claims(self.H, kind, int(known.lower), int(known.upper or 0)):
+        for claim in structural_claims(
+            self.H, kind, int(known.lower), int(known.upper or 0), self._solve_part
+        ):
             self._record(claim)
         self._structured.add(kind.name)
         return known.settles(at_least=depth) is None and self.result(kind).settles(at_least=depth) is not None
+
+    def _solve_part(self, part: ConceptClass, kind: Dimension) -> list[Claim]:
+        """The best claims about a part of the class. Their proofs are checked with the claim on the whole."""
+        ledger = Ledger(part, replace(self.settings, check=False))
+        ledger.pursue([Goal(kind)])
+        return ledger.best_claims(kind)
 
     def _needs_check(self, claim: Claim) -> bool:
         """A witness always does, or a table that stands for one. A check of z3 would only ask again."""

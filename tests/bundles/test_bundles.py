@@ -87,6 +87,8 @@ CASES = [
     ("cases/steps", "thresholds:n=6", "star", "--backend", "search"),
     ("cases/dual", "intervals:n=9", "dual-vc", "--backend", "search"),
     ("cases/cube-trees", "prefixes:d=3", "dsl", "--backend", "search"),
+    ("cases/subtrees", "sparse:n=7,k=2", "branching", "--at-least", 1),
+    ("structure/factors", "product.csv", "ds"),
     ("structure/changes", "intervals:n=40", "natarajan"),
     ("structure/boxes", "rectangles:k=7", "natarajan"),
     ("structure/signs", "halfspaces:n=4", "natarajan"),
@@ -104,6 +106,7 @@ CASES = [
 ]
 # Whether a search leans on these rules depends on how fast it is.
 BY_HAND = {
+    "cases/subtrees": ("branching", 2, {"method": "subtrees", "version": 2}),
     "relation": ("branching", 2, {"from": "littlestone"}),
     "labellings": ("vc", 2, {"labellings": ["101"]}),
     "order-types": ("vc", 3, {"labellings": [f"{bits:04b}" for bits in range(8)]}),
@@ -180,6 +183,8 @@ def test_every_proof_rule_has_a_case():
 @pytest.mark.parametrize("case", CASES, ids=lambda case: f"{case[0]}-{case[2]}")
 def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypatch):
     rule, source, *options = case
+    if rule == "structure/factors":
+        dimcheck.product("intervals:n=12", "intervals:n=5").save(source)
     if rule == "cases/pairs":  # The search would settle so small a class first.
         monkeypatch.setattr("dimcheck.solvers.accelerators.trees.first_look", lambda *_: Outcome(None))
     assert cli("certify", source, "--plugin", "own.py", "--kind", *options, "-o", "c.json").status == 0

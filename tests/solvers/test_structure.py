@@ -28,9 +28,13 @@ def disguised(source, seed=0, share=1.0, holes=0.0):
     return cells.tolist()
 
 
+def solve_part(part, kind):
+    return list(dimcheck.certify(part, kind.name).claims)
+
+
 def claims_of(H, name, lower=0):
     kind = kind_named(name)
-    return list(structural_claims(H, kind, lower, kind.counting_bound(H)))
+    return list(structural_claims(H, kind, lower, kind.counting_bound(H), solve_part))
 
 
 def stated(name, value, method, **evidence):
@@ -187,3 +191,64 @@ def test_a_bound_on_sets_is_none_on_other_kinds(method, name):
 def test_malformed_evidence_is_refused(method, change):
     with pytest.raises(InputError, match="malformed"):
         check(ConceptClass(PREFIXES, as_labels=True), [stated("vc", 2, method, **TRUE[method] | change)])
+
+
+@pytest.mark.parametrize("name", ["lcl", "littlestone", "lcll", "ds"])
+def test_a_product_has_the_sum_of_its_factors_values(name):
+    split = 0
+    for seed in range(0, 60, 2):
+        first, second = (ConceptClass(brute.random_rows(seed + i, 6, 3), as_labels=True) for i in (0, 1))
+        rows = [a + b for a in first.rows() for b in second.rows()]
+        check(H := ConceptClass(rows, as_labels=True), claims := claims_of(H, name))
+        depth = brute.depth(rows, name)
+        assert all(c.value >= depth if c.side == "at_most" else c.value <= depth for c in claims)
+        for claim in claims:
+            if claim.evidence.get("method") == "factors":
+                split += 1
+                assert claim.value == depth or name in ("lcll", "ds")
+                with pytest.raises(Rejected):
+                    check(H, [replace(claim, value=depth - 1)])
+    assert split or name == "lcll"
+
+
+@pytest.mark.parametrize("name", ["lcl", "littlestone"])
+def test_a_large_product_is_solved_by_its_factors(name):
+    parts = "noise:m=30,n=12,labels=3,seed=1", "intervals:n=9", "singletons:n=5"
+    H, expected = dimcheck.product(*parts), sum(dimcheck.depth(part, name).value for part in parts)
+    check(H, claims := claims_of(H, name))
+    assert [(claim.basis, claim.value) for claim in claims] == [
+        ("witness", expected),
+        ("structure", expected),
+    ]
+
+
+def part_of(columns, name, value):
+    return {
+        "columns": columns,
+        "claims": [Claim.about(kind_named(name), "at_most", value, "counting").to_json()],
+    }
+
+
+@pytest.mark.parametrize(
+    ("adding", "parts"),
+    [
+        ("lcl", [part_of([0], "lcl", 1), part_of([1], "lcl", 1)]),  # A column is missing.
+        ("lcl", [part_of([0], "lcl", 1), part_of([1, 2], "lcl", 1)]),  # A part's claim is false.
+        ("lcl", [part_of([0], "lcl", 1), part_of([1, 2], "lcl", 2)]),  # The sum is too large.
+        ("lcl", [part_of([0], "lcl", 1), part_of([1, 2], "lcll", 1)]),  # A claim is on another kind.
+        ("lcl", [part_of([0], "lcl", 1), {"columns": [1, 2], "claims": []}]),
+        ("lcl", [part_of([0], "lcl", 1), part_of([], "lcl", 0), part_of([1, 2], "lcl", 2)]),
+        ("lcll", [part_of([0], "lcll", 1), part_of([1, 2], "lcll", 1)]),  # This kind does not add.
+    ],
+)
+def test_forged_factors_are_refused(adding, parts):
+    with pytest.raises((Rejected, InputError)):
+        check(dimcheck.load("cube:n=3"), [stated("vc", 2, "factors", adding=adding, parts=parts)])
+
+
+def test_the_blocks_of_factors_do_not_bound_a_tree():
+    H = dimcheck.product("thresholds:n=3", "thresholds:n=3")
+    claim = next(claim for claim in claims_of(H, "vc") if claim.basis == "structure")
+    assert claim.evidence["method"] == "factors"
+    with pytest.raises(Rejected, match="larger value"):
+        check(H, [replace(claim, kind="littlestone", value=3)])

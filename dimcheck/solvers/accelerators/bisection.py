@@ -75,7 +75,10 @@ def greedy_sequence(H: ConceptClass, rounds: int) -> list[int]:
 
 def greedy_witness(H: ConceptClass, kind: Trees, least_depth: int) -> Claim | None:
     """The ordered tree in the greedy sequence, if it is deep enough."""
-    columns = greedy_sequence(H, int(min(kind.largest, len(H.instances))))
+    return witness_in(H, kind, greedy_sequence(H, int(min(kind.largest, len(H.instances)))), least_depth)
+
+
+def witness_in(H: ConceptClass, kind: Trees, columns: list[int], least_depth: int) -> Claim | None:
     if not columns or (trie := Trie.of(H, columns)).rank < least_depth:
         return None
     forks, leaves = trie.forcing_tree()

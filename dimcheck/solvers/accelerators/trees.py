@@ -127,6 +127,10 @@ def _exhaust(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Cl
         if outcome.answer is None:
             outcome = dive(problem, _restarts(problem, 1000), _LONG_FUEL)
         if outcome.answer is None:
+            from dimcheck.solvers.accelerators.subtrees import decide_by_subtrees
+
+            if claim := decide_by_subtrees(H, kind, depth, settings):
+                return claim
             outcome, evidence = complete_search(H, table, problem, None, settings)
     else:
         raise Undecided(f"the class is too large for a complete search for {kind.name}")

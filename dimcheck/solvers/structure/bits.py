@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from dimcheck.clock import check_time
 from dimcheck.tables.cells import Ints, row_blocks
 
 Bits = NDArray[np.uint64]
@@ -22,6 +23,16 @@ def as_words(truths: Any) -> Bits:
 def rows_with(codes: Ints, wanted: Any) -> Bits:
     """By row, the columns that have their wanted code."""
     return np.concatenate([as_words(codes[block] == wanted) for block in row_blocks(*codes.shape)])
+
+
+def columns_with(codes: Ints, wanted: Any) -> Bits:
+    """By column, the rows that have its wanted code."""
+    bytes_down = np.zeros((-(-len(codes) // 64) * 8, codes.shape[1]), np.uint8)
+    for bit in range(8):  # To turn the table over only once it is packed is several times faster.
+        check_time()
+        has_it = (codes[bit::8] == wanted).view(np.uint8)
+        bytes_down[: len(has_it)] += has_it * np.uint8(1 << bit)
+    return np.ascontiguousarray(bytes_down.T).view(np.uint64)
 
 
 def ones_in(words: Bits, axis: int = -1) -> Ints:

@@ -12,7 +12,7 @@ from dimcheck.classes.table import ConceptClass
 from dimcheck.clock import check_time
 from dimcheck.model.fields import Document
 from dimcheck.model.table import Table
-from dimcheck.solvers.structure.bits import as_words, ones_in, some_rows
+from dimcheck.solvers.structure.bits import columns_with, ones_in, some_rows
 from dimcheck.tables.cells import UNDEFINED, Ints
 
 _FIRST_ROWS = 256
@@ -24,7 +24,7 @@ def _path(codes: Ints, most: int) -> tuple[Ints, Ints] | None:
 
     None as soon as the rows change more than `most` times on average.
     """
-    sides = as_words(codes.T == 0), as_words(codes.T == 1)
+    sides = columns_with(codes, 0), columns_with(codes, 1)
     zeros, ones = map(ones_in, sides)
     left, low = (zeros > 0) & (ones > 0), (ones > zeros).astype(np.int64)
     path, allowance = np.flatnonzero(left)[:1].tolist(), most * len(codes)
@@ -106,8 +106,8 @@ def _forks(game: Changes, depth: int) -> Iterator[list[int]]:
 
 def tree_along(
     H: ConceptClass, evidence: Document, columns: Ints, game: Changes, depth: int
-) -> tuple[Ints, Ints] | None:
-    """The forks' columns and the leaves' rows in the game's tree, unless the class lacks a leaf."""
+) -> tuple[list[str], list[str]] | None:
+    """The forks' instances and the leaves' concepts in the game's tree, unless the class lacks a leaf."""
     rows, leaf, low = np.arange(len(H)), np.zeros(len(H), np.int64), np.array(evidence["low"], np.int8)
     asked = [columns[places] for places in _forks(game, depth)]
     for level in asked:
@@ -118,4 +118,6 @@ def tree_along(
             rows, leaf = rows[codes != UNDEFINED], leaf[codes != UNDEFINED]
     leaves = np.full(2**depth, len(H))
     np.minimum.at(leaves, leaf, rows)
-    return (np.concatenate(asked), leaves) if leaves.max() < len(H) else None
+    if leaves.max() == len(H):
+        return None
+    return [H.instances[x] for x in np.concatenate(asked).tolist()], [H.concepts[h] for h in leaves.tolist()]
