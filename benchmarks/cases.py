@@ -55,6 +55,31 @@ INDIFFERENT = [
 ]
 OTHER_INDIFFERENT = [("paley 23", "indifferent-littlestone"), ("noise 80 18 3 4", "indifferent-littlestone")]
 
+ALL_GRAPHS = GRAPHS + OTHER_GRAPHS + GRAPH_DATA
+ALL_TABLES = PLAIN + OTHER_PLAIN + TABLE_DATA + INDIFFERENT + OTHER_INDIFFERENT
+
+# A name with a colon is an entry of the catalogue.
+STRUCTURED = [
+    ("paley:p=233", "vc"),
+    ("paley:p=401", "vc"),
+    ("paley:p=101", "indifferent-littlestone"),
+    ("parities:n=6", "indifferent-littlestone"),
+    ("halfspaces:n=6", "vc"),
+    ("halfspaces:n=6", "littlestone"),
+    ("orders:n=9", "vc"),
+    ("intervals:n=30,k=3", "littlestone"),
+    ("rectangles:k=24", "vc"),
+    ("splice", "ds"),
+    ("intervals:n=400", "littlestone"),
+    ("intervals:n=400", "vc"),
+    ("intervals:n=30,k=3", "vc"),
+    ("vote", "branching"),
+]
+STRUCTURED_COMMANDS = [
+    ("classify", "intervals:n=20", "--jobs", "1"),
+    ("regret", "thresholds:n=31", "--rounds", "12"),
+]
+
 _BINARY = ["noise 24 7 2 11", "rectangles 5", "noise 400 22 2 12"]
 _MULTICLASS = ["noise 30 5 4 11", "noise 120 8 3 13", "noise 800 14 6 12"]
 _FOR_BINARY = (

@@ -14,6 +14,7 @@ from pathlib import Path
 DIMCHECK = Path(sys.executable).with_name("dimcheck")
 _REPEAT_BELOW_SECONDS = 2
 _REPEATS = 3
+_CRASHED = 70
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Timing:
         return self.status == 0
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f}" if self.finished else f"over {self.seconds:.0f}"
+        return {0: f"{self.seconds:.2f}", _CRASHED: "crashes"}.get(self.status, f"over {self.seconds:.0f}")
 
 
 def run_once(*command: object, limit: float = 600, stdin: Path | None = None, **environment: str) -> Timing:
@@ -57,6 +58,14 @@ def run(*command: object, limit: float = 600, stdin: Path | None = None) -> Timi
     if timings[0].finished and timings[0].seconds < _REPEAT_BELOW_SECONDS:
         timings += [run_once(*command, limit=limit, stdin=stdin) for _ in range(_REPEATS - 1)]
     return sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
+
+
+def ratio(peer: Timing, ours: Timing) -> str:
+    return (
+        f"{'' if peer.finished else 'over '}{peer.seconds / ours.seconds:.3g}"
+        if ours.finished and peer.status != _CRASHED
+        else ""
+    )
 
 
 def library_seconds(setup: str, statement: str, repeats: int = 1) -> float:

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import cases
-from measure import DIMCHECK, Timing, print_table, run, run_once
+from measure import DIMCHECK, Timing, print_table, ratio, run
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,6 @@ class Race:
 
 def depth(path: Path, kind: str, *options: object) -> Timing:
     return run(DIMCHECK, "depth", path, "--kind", kind, "--json", "--jobs", 1, *options)
-
-
-def ratio(peer: Timing, ours: Timing) -> str:
-    return f"{'' if peer.finished else 'over '}{peer.seconds / ours.seconds:.3g}" if ours.finished else ""
 
 
 def report(title: str, peer: str, races: Sequence[Race]) -> None:
@@ -101,18 +97,3 @@ def report_backends(races: Sequence[Race]) -> None:
                 )
     print("### `auto` against the named back ends\n")
     print(f"At worst {worst:.2f} times the best one's time ({where}).\n")
-
-
-def report_certificates(title: str, inputs: cases.Inputs, races: Sequence[Race], limit: float) -> None:
-    rows = []
-    for race in (race for race in races if race.ours.finished):
-        path = inputs.scratch / "certificate.json"
-        path.unlink(missing_ok=True)
-        options = "--kind", race.kind, "--no-check", "--jobs", 1, "-o", path
-        # A second run would find the first one's file, and compare the two.
-        written = run_once(DIMCHECK, "certify", race.path, *options)
-        checked = run(DIMCHECK, "verify", race.path, path, "--timeout", limit)
-        cost, size = f"{written.seconds / race.ours.seconds:.1f}", f"{path.stat().st_size / 1e6:.2f}"
-        rows.append([race.name, race.kind, written, cost, size, checked, race.peer])
-    header = ["case", "kind", "certify (s)", "times depth", "MB", "verify (s)", "peer's search (s)"]
-    print_table(title, header, rows)

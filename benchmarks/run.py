@@ -1,6 +1,6 @@
-"""Reruns the benchmarks, and prints the tables of docs/performance.md.
+"""Reruns the benchmarks, and prints their tables. docs/performance.md has the method.
 
-python benchmarks/run.py --peers FOLDER [--only GROUP]...
+python benchmarks/run.py --peers FOLDER --release PROGRAM [--only GROUP]...
 """
 
 from __future__ import annotations
@@ -15,12 +15,27 @@ from pathlib import Path
 
 import alone
 import cases
+import formulas
 import kinds
 import online
 import peers
+import releases
 import searches
 
-GROUPS = ("vc", "plain", "indifferent", "kinds", "find", "start", "cores", "commands")
+GROUPS = (
+    "vc",
+    "plain",
+    "indifferent",
+    "backends",
+    "certify",
+    "structured",
+    "formulas",
+    "kinds",
+    "find",
+    "start",
+    "cores",
+    "commands",
+)
 
 
 def hardware() -> str:
@@ -33,6 +48,7 @@ def hardware() -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", type=Path, required=True, help="the folder with baselines/ and data/")
+    parser.add_argument("--release", type=Path, help="the dimcheck command of the release to compare with")
     parser.add_argument("--only", choices=GROUPS, action="append")
     parser.add_argument("--limit", type=float, default=60, help="seconds before a peer is stopped")
     options = parser.parse_args()
@@ -56,17 +72,25 @@ def main() -> None:
                 peers.report(
                     title, "plain_search.py", peers.race_tables(inputs, "plain_search.py", named, limit)
                 )
-            peers.report_certificates("Certificates of plain trees", inputs, plain, limit)
             races += plain
         if "indifferent" in groups:
             named = cases.INDIFFERENT + cases.OTHER_INDIFFERENT
             indifferent = peers.race_tables(inputs, "plain_sat.py", named, limit)
             peers.report("Indifferent trees", "plain_sat.py", indifferent)
-            peers.report_sat(indifferent, limit)
-            peers.report_certificates("Certificates of indifferent trees", inputs, indifferent, limit)
+            if "backends" in groups:
+                peers.report_sat(indifferent, limit)
             races += indifferent
-        if races:
+        if races and "backends" in groups:
             peers.report_backends(races)
+        if options.release and {"certify", "structured"} & {*groups}:
+            (comparison := releases.Comparison(options.release, inputs)).warm_up()
+            if "certify" in groups:
+                comparison.report_certificates()
+            if "structured" in groups:
+                comparison.report_structured()
+        if "formulas" in groups:
+            formulas.report_depths(inputs.scratch)
+            formulas.report_universal()
         if "kinds" in groups:
             kinds.report_kinds(inputs)
         if "find" in groups:
