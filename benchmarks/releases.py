@@ -80,7 +80,7 @@ class Comparison:
             ["case", "kind", "value", *times, "peak MB"],
             rows,
             f"Geometric mean for certify: {geometric_mean(heavy):.3g}, on the {len(heavy)} cases that take "
-            f"the release {_HEAVY_SECONDS} s or more. A run that was stopped counts with the time it had.",
+            f"the release {_HEAVY_SECONDS} s or more. A stopped run counts with the time that it had.",
         )
 
     def report_structured(self) -> None:
