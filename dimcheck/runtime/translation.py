@@ -87,7 +87,9 @@ class _Method:
         ir.IRBuilder(self.leaving).ret(self.function.ftype.return_type(None))
 
     def word(self, place: int) -> Any:
-        return self.head.load(self.head.gep(self.record, [WORD(place)]))
+        word = self.head.load(self.head.gep(self.record, [WORD(place)]))
+        word.set_metadata("invariant.load", self.function.module.add_metadata([]))
+        return word
 
     def place(self, place: int) -> Any:
         return self.code.gep(self.record, [WORD(place)])

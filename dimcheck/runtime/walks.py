@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 import hashlib
-from contextlib import closing
+from array import array
+from contextlib import closing, suppress
+from copy import copy
 from pathlib import Path
 from typing import Any
 
 from dimcheck.clock import check_time
-from dimcheck.errors import InternalFault
+from dimcheck.errors import InternalFault, OutOfTime
 from dimcheck.runtime.cache import write_cached
+from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.native import Kernel, kernel_mode
 from dimcheck.runtime.pool import run_tasks
 from dimcheck.runtime.walk_record import BAD_INDEX, ENDING, Layout, Records
 
-_SHORT_WALK = 50_000  # Cases times sets. Interpreting so many takes about as long as loading machine code.
+_SHORT_WALK = 50_000  # Cases times sets. Such a walk is first interpreted, for as long as loading would take.
+_SHORT_SECONDS = 0.05
 _SOURCES = ("translation.py", "wide_integers.py", "walk_record.py")
 
 
@@ -23,14 +27,15 @@ class _TranslatedWalk(Kernel):
         super().__init__(layout.walk.check)
         self._layout = layout
 
-    def compile(self) -> None:
-        """This is brief, so it needs no child process."""
+    def is_ready(self) -> bool:
+        """Loads or compiles it, if it can. That is brief, so it needs no child process."""
         if not self.load() and self._can_compile():
             from dimcheck.runtime.compiler import compile_assembly
             from dimcheck.runtime.translation import translated
 
             self._link(code := compile_assembly(translated(self._layout)))
             write_cached(self._cache_file(), code)
+        return self.is_compiled
 
     def _cache_file(self) -> Path:
         sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _SOURCES)
@@ -41,15 +46,25 @@ class _TranslatedWalk(Kernel):
 _kernels: dict[str, _TranslatedWalk] = {}
 
 
+def _copy_of(walk: Any) -> Any:
+    """What it marks as taken, and may not finish, stays unmarked in the original."""
+    twin = copy(walk)
+    vars(twin).update({name: each[:] for name, each in vars(walk).items() if isinstance(each, array)})
+    return twin
+
+
 def run_walk(walk: Any, jobs: int) -> None:
     """Does what `walk.check()` does. It returns only if every copy of the walk has run to its end."""
-    is_short = (len(walk.proof) // 2 + 1) * walk.first[-1] < _SHORT_WALK and kernel_mode() == "auto"
-    if is_short or not (layout := Layout(walk)).fits(walk):
-        return walk.check()  # type: ignore[no-any-return]
+    if kernel_mode() == "auto" and (len(walk.proof) // 2 + 1) * walk.first[-1] < _SHORT_WALK:
+        with suppress(OutOfTime), time_limit(_SHORT_SECONDS):
+            _copy_of(walk).check()
+            return
+        check_time()
+    layout = Layout(walk)
     kernel = _kernels.setdefault(layout.name, _TranslatedWalk(layout))
-    kernel.compile()
-    if not kernel.is_compiled:
-        return walk.check()  # type: ignore[no-any-return]
+    if not (layout.fits(walk) and kernel.is_ready()):
+        walk.check()
+        return
 
     def run_copy(records: Records, _: int) -> None:
         errors: list[BaseException] = []

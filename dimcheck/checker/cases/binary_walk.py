@@ -90,4 +90,5 @@ class BinaryWalk(Walk):
                 if len(rest) < left - 1:
                     break
             else:
+                self.sort(range(parts.stop, top))
                 self.extend(level + 1, range(parts.stop, top), rest, below)

@@ -88,12 +88,20 @@ class Walk:
             self.parts[end] = self.parts[slot] & self.sets[label]
             self.sizes[end] = size = self.parts[end].bit_count()
             rest -= size
-            if size >= need:
-                at = end
-                while at > top and self.sizes[self.order[at - 1]] > size:
-                    self.order[at], at = self.order[at - 1], at - 1
-                self.order[at], end = end, end + 1
+            self.order[end], end = end, end + (size >= need)
+        self.sort(range(top, end))
         return range(top, end)
+
+    def sort(self, slots: range) -> None:
+        """Shell's sort of a stretch of `order`. Only speed depends on the result."""
+        gap = len(slots)
+        while gap > 1:
+            gap = gap >> 2 | 1
+            for at in range(slots.start + gap, slots.stop):
+                slot = self.order[at]
+                while at - gap >= slots.start and self.sizes[self.order[at - gap]] > self.sizes[slot]:
+                    self.order[at], at = self.order[at - gap], at - gap
+                self.order[at] = slot
 
     def list_cases(self, level: int, cases: range) -> range:
         """Notes where each topmost case lies, and returns their list in `columns`."""

@@ -50,6 +50,8 @@ from dimcheck.solvers.accelerators.kernels.walk import (
     WALK_WORDS,
 )
 
+_LOGGED_DEPTHS = 2  # Further into a binary block, the checker does as well with the order that it has.
+
 
 def _table_column(m: Words, walk: int, step: int, entry: int) -> int:
     case = entry & LOW
@@ -143,7 +145,8 @@ def next_block(m: Words, table: Halves, log: Halves, walk: int) -> int:
             m[m[step + NAMES] + case] if m[BINARY] and m[step + NAMES] else case
         )
         # A root case that two tasks share is logged by the first.
-        if block > 1 and (level + depth > 0 or index * m[SLICES] >= m[PART_FROM]):
+        is_logged = block > 1 and (not m[BINARY] or depth < m[OPENING] + _LOGGED_DEPTHS)
+        if is_logged and (level + depth > 0 or index * m[SLICES] >= m[PART_FROM]):
             log_case(m, log, depth, m[m[frame + IDS] + column])
         left = block - depth - 1
         if left == 0:
