@@ -1,6 +1,7 @@
 """The rule "lrat": the clauses that a witness would satisfy have a refutation. They are built here, anew."""
 
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from typing import Any
 
 from ..errors import Rejected
@@ -20,6 +21,10 @@ def refutations(H: Any, claim: Statement) -> Iterator[tuple[Clauses, bytes]]:
         if not (proofs and isinstance(H, Table) and field(proofs[0], "encoding", int) == ENCODING):
             raise Rejected(f"there is no proof for this class and encoding at size {size}")
         claim.kind.clauses(cnf := Clauses(MOST_CLAUSES), H, size, proofs[0])
+        if "fixers" in proofs[0]:
+            import_module(".leader_clauses", __package__).add_leader_clauses(
+                cnf, H, claim.kind, size, proofs[0]
+            )
         yield cnf, unpack(proofs.pop(0), "proof")
 
 

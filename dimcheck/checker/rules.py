@@ -17,6 +17,7 @@ RULES = {
     "values": "game_values",
     "core": "hard_core",
     **{f"cases/{by}": f"cases.{by}" for by in ("blocks", "sequences", "splits", "peeling", "steps", "dual")},
+    "cases/alike": "cases.alike",
     "cases/pairs": "cases.close_pairs",
     "cases/subtrees": "cases.subtrees",
     "cases/cube-trees": "cases.cube_trees",

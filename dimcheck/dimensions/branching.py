@@ -19,6 +19,7 @@ class Branching(OrderedTrees):
 class Mistakes(Branching):
     """The value of mistakes:T, written M(T), is the same for sequences of at most T instances."""
 
+    rules = (*Branching.rules, "cases/alike")
     example = ("thresholds:n=7", "mistakes:3", 2)
 
     def __init__(self, name: str) -> None:

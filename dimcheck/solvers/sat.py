@@ -95,7 +95,12 @@ def _settle_part(
         for relaxation in relaxations:
             cnf, asked = Clauses(limit), part | options | relaxation
             try:
-                problems.append(_Problem(asked, cnf, kind.clauses(cnf, H, size, asked)))
+                read = kind.clauses(cnf, H, size, asked)
+                if "fixers" in asked:
+                    from dimcheck.checker.leader_clauses import add_leader_clauses
+
+                    add_leader_clauses(cnf, H, kind, size, asked)
+                problems.append(_Problem(asked, cnf, read))
             except TooLarge:
                 if relaxation:
                     return
@@ -111,7 +116,10 @@ def _settle_part(
         if has_implied:
             answer = answer or on_a_thread(formulas(small, implied=True), prove, _SHORT_TURNS)
     if answer is None:
-        large = list(formulas(MOST_CLAUSES if prove else MAX_SOLVED_CLAUSES, implied=True))
+        from dimcheck.solvers.accelerators.by_symmetry import fixers_for_clauses
+
+        limit = MOST_CLAUSES if prove else MAX_SOLVED_CLAUSES
+        large = list(formulas(limit, implied=True, **fixers_for_clauses(H, kind)))
         answer = run_in_child(solve_in_turns, large, prove)
     assert answer is not None
     options, cnf, read = problems[answer.formula]

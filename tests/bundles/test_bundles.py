@@ -81,6 +81,9 @@ CASES = [
     ("cases/sequences", "sparse:n=7,k=2", "branching", "--backend", "search"),
     ("cases/sequences", "sparse:n=7,k=2", "indifferent-littlestone"),
     ("cases/pairs", ROOT / "tests/frozen/v1/certificates/far.csv", "indifferent-littlestone", "--at-most", 3),
+    ("cases/blocks", "paley:p=101", "vc"),
+    ("cases/sequences", "parities:n=6", "indifferent-littlestone", "--backend", "search"),
+    ("cases/alike", "intervals:n=14", "mistakes:8"),
     ("cases/splits", NOISE, "natarajan"),
     ("cases/splits", NOISE, "fat:1"),
     ("cases/peeling", NOISE, "ds"),
@@ -212,7 +215,9 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
         assert fails_with(referee, "proof1.cnf", lambda text: text + "1 0\n")
     lines = [line for file in Path("b").rglob("*.py") for line in file.read_text().splitlines()]
     assert len(lines) == made.json["lines"]
-    assert sum(map(bool, lines)) < (1200 if rule == "relation" else 1000)  # It rests on a second proof.
+    # A relation rests on a second proof, and symmetries need a check of their own.
+    is_longer = rule == "relation" or Path("b/trusted/checker/cases/symmetries.py").exists()
+    assert sum(map(bool, lines)) < (1200 if is_longer else 1000)
     for file in Path("b/trusted").rglob("*/*.py"):
         assert (
             file.read_bytes() == (Path(dimcheck.__file__).parent / file.relative_to("b/trusted")).read_bytes()

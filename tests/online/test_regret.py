@@ -106,6 +106,7 @@ def test_tables_of_rationals_match_the_definitions(seed):
 )
 def test_symmetries_and_small_chunks_change_nothing(entry, monkeypatch):
     monkeypatch.setattr(sequential, "_CHUNK_CELLS", 1 << 11)
+    monkeypatch.setattr(sequential, "_WORTH_SYMMETRIES", 30)  # So they start to apply in a later round.
     monkeypatch.setattr(fixed, "_BLOCK_SEQUENCES", 3)
     H = dimcheck.load(entry)
     rows, scores = (2 * H.codes - 1).tolist(), Scoring(H).scores()[0]
@@ -115,6 +116,19 @@ def test_symmetries_and_small_chunks_change_nothing(entry, monkeypatch):
     search.exhaust(Fraction(4))
     sequences = combinations_with_replacement(range(len(rows[0])), 4)
     assert search.gain == 2 * max(on_sequence(rows, sequence) for sequence in sequences)
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_alike"), [("thresholds:n=7", True), ("intervals:n=6", True), ("paley:p=7", False)]
+)
+def test_alike_moves_leave_the_best_fixed_sequence(entry, is_alike, monkeypatch):
+    monkeypatch.setattr(fixed, "_MANY_SEQUENCES", 0)
+    H = dimcheck.load(entry)
+    rows, search = (2 * H.codes - 1).tolist(), FixedSearch(Scoring(H).scores()[0], 3)
+    search.exhaust(Fraction(3))
+    sequences = combinations_with_replacement(range(len(rows[0])), 3)
+    assert search.gain * 2 == 3 * max(on_sequence(rows, sequence) for sequence in sequences)
+    assert search._needs_only_first_moves == is_alike
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -11,14 +11,16 @@ import pytest
 import dimcheck
 from dimcheck import ConceptClass, Rejected
 from dimcheck.checker.cases import VERSION
-from dimcheck.checker.cases.symmetries import label_count, orbits, row_set, rows_moved
+from dimcheck.checker.cases.symmetries import first_leaders, orbits, row_set
+from dimcheck.checker.clausal import ENCODING
 from dimcheck.dimensions import kind_named
-from dimcheck.solvers.accelerators import by_symmetry, openings, trees
+from dimcheck.solvers import sat
+from dimcheck.solvers.accelerators import by_symmetry, openings, subtrees, trees
 from dimcheck.solvers.accelerators.evidence import packed
 from dimcheck.solvers.accelerators.tasks import Outcome
 from dimcheck.solvers.choice import decide
 from dimcheck.solvers.settings import Settings
-from dimcheck.solvers.symmetries import finding
+from dimcheck.solvers.symmetries import alike, finding
 from dimcheck.solvers.symmetries.groups import Group, Permutation
 from dimcheck.structures.claim import Claim, check
 from dimcheck.tables.cells import SparseCells
@@ -34,6 +36,7 @@ def always_by_symmetry(monkeypatch):
     monkeypatch.setattr(finding, "run_in_child", lambda function, *arguments: function(*arguments))
     for module in (trees, by_symmetry):
         monkeypatch.setattr(module, "first_look", lambda *_: Outcome(None))
+    monkeypatch.setattr(subtrees, "_MOST_CELLS", 0)
     monkeypatch.setattr(trees, "dive", lambda *_: Outcome(None))
     monkeypatch.setattr(by_symmetry, "_SHARE_OF_ORBITS", 0.99)
     monkeypatch.setattr(by_symmetry, "_SHARE_WITH_MEMO", 0.99)
@@ -120,7 +123,7 @@ def test_a_symmetry_of_the_pairs_alone_is_not_taken(always_by_symmetry, monkeypa
     offered = finding.bliss.automorphisms(finding._pair_graph(codes, 2))
     found = finding.symmetries(codes)
     assert len(found) < len(offered)
-    assert all(rows_moved(codes, image.reshape(-1, label_count(codes))) == row_set(codes) for image in found)
+    assert all(row_set(codes, 2, image.reshape(-1, 2)) == row_set(codes, 2) for image in found)
 
 
 def test_counts_rule_out_a_random_table():
@@ -227,11 +230,87 @@ def test_a_forged_use_of_symmetry_is_refused(H, name, method, numbers, reason):
 
 
 def test_a_symmetry_that_renames_the_labels_of_a_path_does_not_serve_below_it():
-    from dimcheck.checker.cases.symmetries import first_leaders
-
     # Flipping column 0 goes with swapping the others.
     codes = np.array([(0, 0, 0), (0, 1, 0), (1, 0, 0), (1, 0, 1)], np.int8)
     evidence = {"symmetries": packed([1, 0, 4, 5, 2, 3]), "quotients": packed([]), "fixers": packed([1, 1])}
     assert first_leaders(codes, evidence, fix_labels=True).after(0) is None
     in_a_sequence = first_leaders(codes, evidence, fix_labels=False)
     assert in_a_sequence.after(0).columns == 0b011 and in_a_sequence.after(1) is None
+
+
+@pytest.mark.parametrize("name", ["littlestone", "lcl", "lcll", "indifferent-littlestone", "mistakes:3"])
+def test_clauses_with_symmetries_agree_with_brute_force(always_by_symmetry, monkeypatch, name):
+    monkeypatch.setattr(sat, "on_a_thread", lambda *_: None)
+    monkeypatch.setattr(sat, "run_in_child", finding.run_in_child)
+    kind, uses = kind_named(name), 0
+    for seed, labels, holes in product(range(3), (2, 3), (0, 1)):
+        H = ConceptClass(rows := symmetric_rows(seed, labels, holes), as_labels=True)
+        for size in range(1, min(kind.counting_bound(H), 3) + 1):
+            claim = decide(H, kind, size, Settings("sat", prove=True))
+            assert (claim.side == "at_least") == has_witness(rows, name, size), (seed, size)
+            check(H, [claim])
+            uses += "symmetries" in claim.evidence
+    assert uses
+
+
+@pytest.mark.parametrize(("name", "reason"), [("littlestone", "not a symmetry"), ("star", "cannot use")])
+def test_clauses_take_only_true_symmetries_and_only_for_trees(name, reason):
+    evidence = {key: packed(value) for key, value in (SKIPPING_ALL | {"quotients": [], "proof": []}).items()}
+    with pytest.raises(Rejected, match=reason):
+        check(SQUARE, [Claim.refuted(kind_named(name), 2, "lrat", encoding=ENCODING, **evidence)])
+
+
+def steps(width, holes):
+    """Three labels that rise along a line, or else two with a hole between them. The table is shuffled."""
+    rows = [
+        (0,) * a + (None if holes else 2,) * b + (1,) * (width - a - b)
+        for a in range(width + 1)
+        for b in range(width + 1 - a)
+    ]
+    order = random.Random(0).sample(range(width), width)
+    return tuple(tuple(row[x] for x in order) for row in rows)
+
+
+@pytest.mark.parametrize(
+    "rows", [tuple(map(tuple, shuffled("intervals:n=6").tolist())), steps(5, False), steps(5, True)]
+)
+def test_alike_columns_agree_with_brute_force(always_by_symmetry, monkeypatch, rows):
+    monkeypatch.setattr(alike, "run_in_child", finding.run_in_child)
+    H, methods = ConceptClass(rows, as_labels=True), set()
+    for kind in map(kind_named, ("mistakes:2", "mistakes:3", "mistakes:4")):
+        for size in range(1, kind.counting_bound(H) + 1):
+            claim = decide(H, kind, size, Settings("search", prove=True))
+            assert (claim.side == "at_least") == has_witness(rows, kind.name, size)
+            check(H, [claim])
+            methods.add(claim.evidence.get("method"))
+    assert methods == {None, "alike"}
+
+
+def test_columns_are_alike_only_down_to_some_width():
+    # Any six of its columns are alike, and its triples are not.
+    assert alike.AlikeColumns(dimcheck.load("paley:p=7").codes).maps_down_to(6)
+    assert alike.AlikeColumns(dimcheck.load("paley:p=7").codes).maps_down_to(3) is None
+
+
+@pytest.mark.parametrize(
+    ("name", "maps", "then", "reason"),
+    [
+        ("mistakes:2", [0, 1, 2, 3] * 2, "blocks", "not alike"),
+        ("mistakes:2", [0, 1, 0, 1] * 2, "blocks", "must permute"),
+        ("mistakes:2", [0, 1, 2, 3], "blocks", "map is missing"),
+        ("mistakes:2", [], "alike", "it needs"),
+        ("mistakes:3", [], "blocks", "it needs"),
+        ("branching", [], "blocks", "does not apply"),
+    ],
+)
+def test_a_forged_likeness_is_refused(name, maps, then, reason):
+    claim = claim_with(name, 2, "alike", maps=maps, lemmas=[])
+    with pytest.raises(Rejected, match=reason):
+        check(SQUARE, [Claim.refuted(kind_named(name), 2, "cases", **claim.evidence, then=then)])
+
+
+def test_the_first_columns_must_still_be_refuted():
+    claim = claim_with("mistakes:2", 2, "alike", maps=[0, 1, 2, 3] * 2)
+    with pytest.raises(Rejected, match="missing"):
+        forged = Claim.refuted(kind_named("mistakes:2"), 2, "cases", **claim.evidence, then="sequences")
+        check(dimcheck.load("cube:n=3"), [forged])

@@ -20,19 +20,20 @@ def label_count(codes: Any) -> int:
     return int(codes.max(initial=1)) + 1
 
 
-def row_set(codes: Any) -> set[bytes]:
-    return set(np.ascontiguousarray(codes).view(f"V{codes[0].nbytes}").ravel().tolist())
-
-
-def rows_moved(codes: Any, image: Any) -> set[bytes]:
-    """The rows, once the values have moved. `image` has a line for each column."""
-    labels, moved = image.shape[1], np.empty(codes.shape[::-1], codes.dtype)
-    if (np.sort(image, None) != np.arange(image.size)).any() or np.ptp(image // labels, axis=1).any():
+def row_set(codes: Any, labels: int, image: Any = None) -> bytes:
+    """The different rows, in order, once the values have moved. `image` has a line for each column."""
+    values = np.arange(codes.shape[1] * labels)
+    image = values.reshape(-1, labels) if image is None else image
+    if (np.sort(image, None) != values).any() or np.ptp(image // labels, axis=1).any():
         raise Rejected("a symmetry must permute the columns, and the labels of each")
-    for column, values in zip(np.ascontiguousarray(codes.T), image.astype(np.int64)):
+    in_word = 63 // (bits := labels.bit_length())
+    words = np.zeros((codes.shape[1] // in_word + 1, len(codes)), np.int64)
+    for column, moved in zip(codes.T, image.astype(np.int64)):
         check_time()
-        moved[values[0] // labels] = np.append(values % labels, -1).astype(codes.dtype)[column]
-    return row_set(moved.T)
+        word, place = divmod(moved[0] // labels, in_word)
+        words[word] |= (np.append(moved % labels + 1, 0) << bits * place).take(column)  # Undefined is 0.
+    words = words.T[np.lexsort(words)]
+    return bytes(words[np.append(True, (words[1:] != words[:-1]).any(axis=1))].tobytes())
 
 
 def read_symmetries(codes: Any, evidence: Document) -> Any:
@@ -46,8 +47,8 @@ def read_symmetries(codes: Any, evidence: Document) -> Any:
     if len(quotients) * size > 2**27:
         raise Undecided("there are too many symmetries to keep")
     known = [np.arange(size, dtype=np.int32), *np.frombuffer(data, "<i4").reshape(-1, size)]
-    rows = row_set(codes)
-    if any(rows_moved(codes, image.reshape(shape)) != rows for image in known[1:]):
+    rows = row_set(codes := np.asfortranarray(codes), shape[1])
+    if any(row_set(codes, shape[1], image.reshape(shape)) != rows for image in known[1:]):
         raise Rejected("a permutation is not a symmetry of the class")
     for a, b in zip(quotients[::2], quotients[1::2]):
         check_time()

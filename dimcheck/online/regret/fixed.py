@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from dimcheck.online.regret.scores import Scores, TooLarge, binomials, smallest_
 from dimcheck.tables.cells import Ints
 
 _MOST_CELLS = 1 << 23
+_MANY_SEQUENCES = 1 << 20
 _BLOCK_SEQUENCES = 256
 _BLOCK_STATES = 1 << 15
 Ways = NDArray[Any]
@@ -150,6 +152,20 @@ class FixedSearch:
                         at = self.sequence.index(old)
                         improved |= self._offer((*self.sequence[:at], move, *self.sequence[at + 1 :]))
 
+    @cached_property
+    def _needs_only_first_moves(self) -> bool:
+        """A sequence has no more moves than rounds. If all choices of so many are alike, any will do."""
+        moves, rounds = self._scores.moves, self._rounds
+        if (
+            self._scores.spread > 1
+            or len(moves) <= rounds
+            or math.comb(len(moves) + rounds - 1, rounds) < _MANY_SEQUENCES
+        ):
+            return False
+        from dimcheck.solvers.symmetries.alike import AlikeColumns
+
+        return AlikeColumns(moves.T).maps_down_to(rounds) is not None
+
     def exhaust(self, ceiling: Fraction) -> None:
         """Tries every sequence, unless one reaches the ceiling.
 
@@ -161,7 +177,9 @@ class FixedSearch:
         reach = 4 * rounds * self._scores.spread
         self._table, self._exact = moves.astype(smallest_int_type(reach)), _exact_type(rounds, reach)
         by_size = np.argsort(np.count_nonzero(moves != moves[:, :1], axis=1), kind="stable").tolist()
-        halves = by_size[: len(moves) // 2], by_size[len(moves) // 2 :]
+        if self._needs_only_first_moves:
+            by_size = [move for move in by_size if move < rounds]
+        halves = by_size[: len(by_size) // 2], by_size[len(by_size) // 2 :]
         for length in sorted(range(rounds + 1), key=lambda length: abs(2 * length - rounds)):
             short, long = sorted(zip((length, rounds - length), halves))
             # Of concepts that the short side's moves cannot part, only the best counts.

@@ -17,7 +17,6 @@ from numpy.typing import NDArray
 
 from dimcheck.clock import check_time
 from dimcheck.errors import Undecided
-from dimcheck.online.regret.symmetry import symmetries
 from dimcheck.tables.cells import Ints
 
 Values = NDArray[Any]
@@ -71,6 +70,8 @@ class Scores:
 
     @cached_property
     def symmetries(self) -> Ints:
+        from dimcheck.online.regret.symmetry import symmetries
+
         return symmetries(self.moves)
 
 

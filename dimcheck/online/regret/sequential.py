@@ -31,6 +31,7 @@ from dimcheck.tables.cells import Ints
 
 _CHUNK_CELLS = 1 << 20
 _FEWEST_PRUNED_MOVES = 20_000
+_WORTH_SYMMETRIES = 20_000  # With fewer tries ahead, finding the symmetries takes longer than it saves.
 _MOST_KEPT = 0.5
 
 
@@ -69,14 +70,16 @@ class StateGraph:
         )
         spreads = scores.spreads[:, np.newaxis]
         self._losses = np.stack([scores.moves, spreads - scores.moves], axis=1).astype(states.dtype)
-        self._symmetries = scores.symmetries
-        probe = np.random.default_rng(0).integers(1 << 24, size=count).astype(float)
-        self._probes = probe[np.argsort(self._symmetries, axis=1)].T
+        self._symmetries: Ints = np.arange(count)[np.newaxis]
         self._room = MEMO_BYTES if roots is None else MEMO_BYTES // 2
         self._steps: list[list[_Step]] = []
         for left in range(rounds, 0, -1):
             if roots is None:
                 report(f"round {rounds - left + 1} of {rounds}: {len(states):,} states")
+            if len(self._symmetries) == 1 and len(states) * self._width * left > _WORTH_SYMMETRIES:
+                self._symmetries = scores.symmetries
+                probe = np.random.default_rng(0).integers(1 << 24, size=count).astype(float)
+                self._probes = probe[np.argsort(self._symmetries, axis=1)].T
             states = self._advance(states, left)
 
     def _worth_trying(self, states: Ints, left: int) -> NDArray[np.bool_]:

@@ -28,6 +28,7 @@ from dimcheck.tables.cells import Ints
 _DEEPEST_LISTED_TREE = 16
 _MOST_TREE_CELLS = 1 << 24
 _FEW_MOVES = 8
+_NEAR = Fraction(199, 200)
 
 
 def gain_in_blocks(H: ConceptClass, rounds: int) -> Fraction:
@@ -73,6 +74,9 @@ class Solver(Attempts):
         within_reach = self._attempt(partial(self._search_trees, 1), 2 / 3)
         if self._is_binary and not self._is_whole and 2 * self._lower < self._rounds:
             self._attempt(self._shrink_cover, 1 / 10, 1)
+        # So near the ceiling, a second choice of move may reach it, and spare the complete search.
+        if within_reach and moves > _FEW_MOVES and self._lower >= _NEAR * self._reach:
+            self._attempt(partial(self._search_trees, 2), 1 / 8)
         if within_reach:
             self._attempt(whole, 3 / 4)
         if not self._trees_only:

@@ -2,49 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import islice
+from importlib.util import find_spec
 
 import numpy as np
 
-from dimcheck.clock import check_time
+from dimcheck.runtime.child import run_in_child
+from dimcheck.solvers.symmetries import bliss
+from dimcheck.solvers.symmetries.finding import may_have_few_orbits
 from dimcheck.tables.cells import Ints
 
 _MOST_SYMMETRIES = 384
-_MOST_CELLS = 4096
-_MOST_CONCEPTS = 128
-_MOST_STEPS = 20_000
+_MOST_CELLS = 2**16
+
+
+def _graph(signed: Ints) -> bliss.Graph:
+    """The concepts, the moves of either sign, and between them a vertex for each score that is not 0."""
+    (height, count), (moves, concepts) = signed.shape, np.nonzero(signed)
+    scores = np.unique(signed[moves, concepts], return_inverse=True)[1]
+    between = np.tile(count + height + np.arange(len(scores)), 2)
+    ends = np.stack([np.append(concepts, count + moves), between], axis=1).astype(np.int32)
+    return bliss.Graph([0] * count + [1] * height + (2 + scores).tolist(), ends.tobytes(), count)
 
 
 def symmetries(moves: Ints) -> Ints:
-    """Some symmetries, a row each, the identity first. Any choice is sound; more merge more states.
-
-    Concepts are placed in turn. A partial placement survives while the signed moves, cut down to the
-    concepts placed, are the same multiset on both sides.
-    """
-    count = moves.shape[1]
-    identity = list(range(count))
-    if moves.size > _MOST_CELLS or count > _MOST_CONCEPTS:
-        return np.array([identity])
-    signed = np.concatenate([moves, moves.max(axis=1, keepdims=True) - moves]).T.tolist()
-    numberings: list[dict[tuple[int, int], int]] = []
-    targets, prefixes = [], [0] * len(signed[0])
-    for scores_of_concept in signed:
-        numbers: dict[tuple[int, int], int] = {}
-        prefixes = [numbers.setdefault(pair, len(numbers)) for pair in zip(prefixes, scores_of_concept)]
-        numberings.append(numbers)
-        targets.append(sorted(prefixes))
-    steps = iter(range(_MOST_STEPS))
-
-    def extend(placed: list[int], prefixes: list[int]) -> Iterator[list[int]]:
-        if (depth := len(placed)) == count:
-            yield placed
-            return
-        check_time()
-        for concept in identity:
-            if concept not in placed and next(steps, None) is not None:
-                longer = [numberings[depth].get(pair, -1) for pair in zip(prefixes, signed[concept])]
-                if sorted(longer) == targets[depth]:
-                    yield from extend([*placed, concept], longer)
-
-    return np.array(list(islice(extend([], [0] * len(signed[0])), _MOST_SYMMETRIES)) or [identity])
+    """Some symmetries, a row each, the identity first. Any choice is sound; more merge more states."""
+    found = [np.arange(count := moves.shape[1])]
+    if moves.size > _MOST_CELLS or not find_spec("igraph"):
+        return np.array(found)
+    signed = np.unique(np.concatenate([moves, moves.max(axis=1, keepdims=True) - moves]), axis=0)
+    ranks = np.unique(signed, return_inverse=True)[1].reshape(signed.shape)
+    # Here the concepts are the columns, so this asks whether any two may be in one orbit.
+    if may_have_few_orbits(ranks, count - 1):
+        generators, seen = run_in_child(bliss.automorphisms, _graph(signed)), {found[0].tobytes()}
+        for each in found:
+            for product in each[np.array(generators, int).reshape(-1, count)]:
+                if len(found) < _MOST_SYMMETRIES and product.tobytes() not in seen:
+                    seen.add(product.tobytes())
+                    found.append(product)
+    return np.array(found)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from itertools import takewhile
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,10 +13,13 @@ import numpy as np
 from dimcheck.checker.cases.symmetries import label_count, orbits
 from dimcheck.classes.table import ConceptClass
 from dimcheck.dimensions.shape import Shape
+from dimcheck.dimensions.trees import Trees
 from dimcheck.model.fields import Document
+from dimcheck.model.table import Table
 from dimcheck.solvers.accelerators.evidence import packed
 from dimcheck.solvers.accelerators.guides import guide_for
 from dimcheck.solvers.accelerators.kernels import basics, frames
+from dimcheck.solvers.accelerators.memory import TreeLayout
 from dimcheck.solvers.accelerators.openings import Opening, Planner
 from dimcheck.solvers.accelerators.subtable import Subtable
 from dimcheck.solvers.accelerators.tasks import Outcome, Problem, exhaust, exhaust_each, first_look, joined
@@ -29,43 +33,64 @@ _SHORT_FUEL = 100_000_000  # About what it takes to find the symmetries.
 _SHARE_OF_ORBITS = 0.75
 _SHARE_WITH_MEMO = 1 / 3  # Small groups save little where the memo table shares the work anyway.
 
-_found: WeakKeyDictionary[ConceptClass, dict[tuple[bytes, bytes], Ints]] = WeakKeyDictionary()
+_found: WeakKeyDictionary[Table, dict[tuple[bytes, bytes], Ints]] = WeakKeyDictionary()
 
 
-def complete_search(
-    H: ConceptClass, table: Subtable, problem: Problem, shape: Shape | None, settings: Settings
-) -> tuple[Outcome, Document]:
-    """For a plain tree of the shape, or else for a sequence. It also gives the evidence of any symmetries."""
+def _group_of(
+    H: Table, table: Subtable, share: float, moves_values: bool, is_settled: Callable[[], bool] = bool
+) -> _Symmetries | None:
+    """None unless the orbits are at most this share of the columns. Cheaper ways out are tried first."""
     if not is_within_reach(table.cells.shape):
-        return exhaust(problem, settings), {}
+        return None
     codes, known = table.cells.codes, _found.setdefault(H, {})
-    most_orbits = codes.shape[1] * (_SHARE_WITH_MEMO if shape and len(shape) > 1 else _SHARE_OF_ORBITS)
-    is_binary = shape is not None and label_count(codes) == 2
-    is_set = is_binary and shape is not None and len(shape) == 1
-    # In a binary block of several columns, their order does not matter.
-    levels = (
-        len(list(takewhile(lambda size: size == 1, shape))) if shape and is_binary else sum(shape or (1,))
-    )
-    if not (is_set or levels):
-        return exhaust(problem, settings), {}
     if (key := (table.rows.tobytes(), table.columns.tobytes())) not in known:
-        if not may_have_few_orbits(codes, most_orbits):
-            return exhaust(problem, settings), {}
-        if shape and (outcome := first_look(problem, settings.prove, _SHORT_FUEL)).answer is not None:
-            return outcome, {}
+        if not may_have_few_orbits(codes, share * codes.shape[1]) or is_settled():
+            return None
         known[key] = symmetries(codes)
-    search = SymmetricSearch(codes, known[key], moves_values=shape is not None and not is_set)
-    if search.orbit_count > most_orbits:
-        return exhaust(problem, settings), {}
-    return (
-        search.for_sets(problem, shape, settings)
-        if shape and is_set
-        else search.in_order(problem, levels, settings)
-    )
+    found = _Symmetries(codes, known[key], moves_values)
+    return found if found.orbit_count <= share * codes.shape[1] else None
 
 
-class SymmetricSearch:
-    """Each method gives the outcome, and what a refutation's evidence needs besides the kernel's logs."""
+def search_sequences(
+    H: Table, table: Subtable, problem: Problem, settings: Settings
+) -> tuple[Outcome, Document]:
+    """The outcome, and what a refutation's evidence needs besides the kernel's logs."""
+    found = _group_of(H, table, _SHARE_OF_ORBITS, moves_values=False)
+    return found.in_order(problem, 1, settings) if found else (exhaust(problem, settings), {})
+
+
+def search_plain_trees(
+    H: Table, table: Subtable, shape: Shape, settings: Settings
+) -> tuple[Outcome, Document]:
+    problem, outcome = TreeLayout(table.cells).problem(shape), Outcome(None)
+    is_binary = bool(problem.memory[frames.BINARY])
+    is_set = is_binary and len(shape) == 1
+    # In a binary block of several columns, their order does not matter.
+    levels = sum(takewhile(lambda size: size == 1 or not is_binary, shape))
+
+    def is_settled() -> bool:
+        nonlocal outcome
+        outcome = first_look(problem, settings.prove, _SHORT_FUEL)
+        return outcome.answer is not None
+
+    share = _SHARE_WITH_MEMO if len(shape) > 1 else _SHARE_OF_ORBITS
+    if (is_set or levels) and (found := _group_of(H, table, share, not is_set, is_settled)):
+        return (
+            found.for_sets(problem, shape, settings) if is_set else found.in_order(problem, levels, settings)
+        )
+    return exhaust(problem, settings) if outcome.answer is None else outcome, {}
+
+
+def fixers_for_clauses(H: Any, kind: object) -> Document:
+    """The options for `checker.leader_clauses`, if they are of use."""
+    if not (isinstance(kind, Trees) and isinstance(H, ConceptClass)):
+        return {}
+    found = _group_of(H, Subtable.whole(H.cells), _SHARE_OF_ORBITS, moves_values=False)
+    return found.guide()[1] if found else {}
+
+
+class _Symmetries:
+    """A table's group, as it moves the columns, or else their values."""
 
     def __init__(self, codes: Ints, symmetries: Ints, moves_values: bool) -> None:
         self._codes, self._symmetries, labels = codes, symmetries, label_count(codes)
@@ -79,15 +104,16 @@ class SymmetricSearch:
         quotients = [numbers[parent] for each in numbers for parent in each.parents]
         return numbers, {"symmetries": packed(self._symmetries), "quotients": packed(quotients)}
 
+    def guide(self) -> tuple[Ints, Document]:
+        states, fixers = guide_for(self._group, self._codes.shape[1])
+        numbers, evidence = self._evidence(fixers)
+        padding = [0] * (len(fixers) % 2)  # They are read in pairs.
+        return states, evidence | {"fixers": packed([numbers[each] for each in fixers] + padding)}
+
     def in_order(self, problem: Problem, levels: int, settings: Settings) -> tuple[Outcome, Document]:
         """For a tree in whose first so many levels the order of the columns matters."""
-        states, fixers = guide_for(self._group, self._codes.shape[1])
-        outcome = exhaust(_guided(problem, states, levels), settings)
-        numbers, evidence = self._evidence(fixers)
-        # The identity pads them to pairs.
-        return outcome, evidence | {
-            "fixers": packed([numbers[each] for each in fixers] + [0] * (len(fixers) % 2))
-        }
+        states, evidence = self.guide()
+        return exhaust(_guided(problem, states, levels), settings), evidence
 
     def for_sets(self, problem: Problem, shape: Shape, settings: Settings) -> tuple[Outcome, Document]:
         """For one block of a binary table."""

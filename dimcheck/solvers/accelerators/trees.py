@@ -62,6 +62,11 @@ def decide_quickly(H: ConceptClass, kind: Trees, depth: int, settings: Settings)
 
 def decide_fully(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Claim:
     """The search is nearly always the faster. Where subtrees are coupled, `auto` gives SAT the last word."""
+    if "cases/alike" in kind.rules and kind.largest < len(H.instances):
+        from dimcheck.solvers.accelerators.few_instances import decide_on_first_columns
+
+        if claim := decide_on_first_columns(H, kind, depth, settings, decide):
+            return claim
     if settings.backend != "auto" or not _is_sequence(kind):
         return _exhaust(H, kind, depth, settings)
     try:
@@ -112,14 +117,14 @@ def _first_look(H: ConceptClass, kind: Trees, depth: int, settings: Settings) ->
 
 
 def _exhaust(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Claim:
-    from dimcheck.solvers.accelerators.by_symmetry import complete_search
+    from dimcheck.solvers.accelerators.by_symmetry import search_plain_trees, search_sequences
 
     shape = kind.shape(depth)
     table, evidence = reduced(H.cells, least_minority(shape)), Document()
     if len(table.rows) < 2 ** sum(shape):
         outcome = Outcome(False)
     elif not _is_sequence(kind):
-        outcome, evidence = complete_search(H, table, TreeLayout(table.cells).problem(shape), shape, settings)
+        outcome, evidence = search_plain_trees(H, table, shape, settings)
     elif len(table.rows) * len(table.columns) <= _MOST_SCHEDULE_CELLS:
         problem = schedule_problem(table.cells.codes, kind, depth)
         # The complete search is poor at finding, so one that takes long waits for more dives.
@@ -131,7 +136,7 @@ def _exhaust(H: ConceptClass, kind: Trees, depth: int, settings: Settings) -> Cl
 
             if claim := decide_by_subtrees(H, kind, depth, settings):
                 return claim
-            outcome, evidence = complete_search(H, table, problem, None, settings)
+            outcome, evidence = search_sequences(H, table, problem, settings)
     else:
         raise Undecided(f"the class is too large for a complete search for {kind.name}")
     return _claim(H, kind, depth, table, outcome, settings, **evidence)

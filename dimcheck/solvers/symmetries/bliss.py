@@ -29,14 +29,17 @@ def automorphisms(graph: Graph) -> list[list[int]]:
     return [image[: graph.points] for image in _built(graph).automorphism_group("fsm", graph.colours)]
 
 
-def isomorphisms(graphs: list[Graph], target: Graph) -> list[list[int]] | None:
-    """A map from each graph onto the target, if all have one."""
-    goal, images = _built(target), []
-    for graph in graphs:
-        is_found, image, _ = _built(graph).isomorphic_bliss(
-            goal, return_mapping_12=True, color1=graph.colours, color2=target.colours
-        )
-        if not is_found:
-            return None
-        images.append(image[: graph.points])
-    return images
+def maps_onto_last(families: list[list[Graph]]) -> list[list[list[int]]]:
+    """For each family, an isomorphism from each other graph to its last. It stops where there is none."""
+    maps: list[list[list[int]]] = []
+    for *graphs, last in families:
+        target = _built(last)
+        maps.append([])
+        for graph in graphs:
+            is_found, image, _ = _built(graph).isomorphic_bliss(
+                target, return_mapping_12=True, color1=graph.colours, color2=last.colours
+            )
+            if not is_found:
+                return maps
+            maps[-1].append(image[: graph.points])
+    return maps

@@ -8,11 +8,10 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from dimcheck.checker.cases.symmetries import label_count, row_set, rows_moved
-from dimcheck.clock import check_time
+from dimcheck.checker.cases.symmetries import label_count, row_set
 from dimcheck.errors import EngineDied, OutOfTime
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import time_share
+from dimcheck.runtime.deadline import time_share, whole_time
 from dimcheck.solvers.symmetries import bliss
 from dimcheck.tables.cells import Ints, row_blocks
 
@@ -112,14 +111,14 @@ def symmetries(codes: Ints) -> Ints:
     """Generators, a line each, that have been tried on the table. Its rows must all differ."""
     labels, found = label_count(codes), []
     if is_within_reach((len(codes), codes.shape[1])) and codes.shape[1] * labels <= _MOST_VALUES:
-        with suppress(OutOfTime, EngineDied), time_share(_SHARE):
-            rows = row_set(codes)
+        # The caller keeps them for later questions, so they are not charged to this one's time alone.
+        with suppress(OutOfTime, EngineDied), whole_time(), time_share(_SHARE):
+            rows = row_set(by_column := np.asfortranarray(codes), labels)
             for graph in _graphs(codes, labels):
                 images = [
                     np.reshape(image, (-1, labels)) for image in run_in_child(bliss.automorphisms, graph)
                 ]
-                found = [image for image in images if rows_moved(codes, image) == rows]
+                found = [image for image in images if row_set(by_column, labels, image) == rows]
                 if len(found) == len(images):
                     break
-        check_time()
     return np.array(found, np.int32).reshape(-1, codes.shape[1] * labels)
