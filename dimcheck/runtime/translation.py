@@ -178,7 +178,8 @@ class _Method:
                     raise _unknown(target)
                 wide.store(self.code, self.vectors, value, self.member(self.value(buffer), index))
             case ast.Subscript(buffer, index):
-                self.code.store(self.code.trunc(value, wide.HALF), self.member(self.value(buffer), index))
+                address = self.member(self.value(buffer), index)
+                self.code.store(self.code.trunc(value, address.type.pointee), address)
             case _:
                 raise _unknown(target)
 
@@ -193,7 +194,7 @@ class _Method:
         sort, place = self.layout.fields[name]
         if sort == "int":
             return self.word(place)
-        member = {"Numbers": wide.HALF, "Sets": ir.VectorType(WORD, self.layout.lanes)}.get(sort, WORD)
+        member = {"Halves": wide.HALF, "Sets": ir.VectorType(WORD, self.layout.lanes)}.get(sort, WORD)
         return _Buffer(sort, self.head.inttoptr(self.word(place), member.as_pointer()), self.word(place + 1))
 
     def bounds(self, span: Any) -> tuple[Any, Any]:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ctypes
 import inspect
 from array import array
+from math import prod
 from types import FunctionType
-from typing import Any, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -20,8 +21,43 @@ CALLBACK = 3  # the address of a function that takes the number of a callback, a
 _FIELDS = 4  # and two words for each field: a value, or an address and a length.
 
 _Callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
+SHEET_WORDS = 4
 _MOST_BYTES = 2**29
 _MOST_SHORT = 2**16 - 1
+
+
+class Tiles(NamedTuple):
+    """A `LabelCounter`. A *tile* of up to 64 columns has sheets, in which each row has SHEET_WORDS words.
+
+    A word has a bit for each column of the tile and each of a few labels, which is 1 if the row has it.
+    """
+
+    height: Any
+    span: Any  # The columns of a tile.
+    labels_a_word: Any
+    sheets: Any  # Of each tile.
+    bits: Any  # The address of the sheets, and those of room for two lists.
+    listed: Any
+    places: Any
+
+    @classmethod
+    def of(cls, walk: Any) -> Tiles:
+        span = min(walk.width, 64)
+        sheets = -(-int(np.diff(walk.first).max()) // (64 // span * SHEET_WORDS))
+        return cls(walk.height, span, 64 // span, sheets, 0, 0, 0)
+
+    def shape(self, width: int) -> tuple[int, ...]:
+        return -(-width // 64), self.sheets, self.height, SHEET_WORDS
+
+    def filled(self, cells: Any) -> Any:
+        bits = _aligned(self.shape(cells.shape[1]), np.uint64)
+        for x, codes in enumerate(cells.T):
+            check_time()
+            rows = np.flatnonzero(codes >= 0)
+            word, label = np.divmod(codes[rows].astype(np.int64), self.labels_a_word)
+            place = (label * self.span + x % 64).astype(np.uint64)
+            bits[x // 64, word // SHEET_WORDS, rows, word % SHEET_WORDS] |= np.uint64(1) << place
+        return bits
 
 
 class Layout:
@@ -48,19 +84,23 @@ class Layout:
         return f"{self.walk.__name__}-{self.lanes}{'' if self.is_short else 'n'}"
 
     def fits(self, walk: Any) -> bool:
-        """Whether its sets fit in memory all at once, and a counter's numbers in 16 bits."""
-        counts = [max(walk.need(0), *np.diff(walk.first))] if hasattr(walk, "counter") else []
-        return walk.first[-1] * walk.height <= 8 * _MOST_BYTES and max(counts, default=0) <= _MOST_SHORT
+        """Whether its sets, and a counter's tiles, fit in memory all at once, and the counts in 16 bits."""
+        words = walk.first[-1] * self.lanes * self.vectors
+        if hasattr(walk, "counter"):
+            words += prod(Tiles.of(walk).shape(walk.width)) if walk.need(0) <= _MOST_SHORT else _MOST_BYTES
+        return bool(8 * words <= _MOST_BYTES)
 
 
 def _sort(value: Any) -> str:
-    sorts = {int: "int", array: "Numbers", list | dict: "Sets", FunctionType: "Callable"}
+    if isinstance(value, array):
+        return {"I": "Halves", "Q": "Words"}[value.typecode]
+    sorts = {int: "int", list | dict: "Sets", FunctionType: "Callable"}
     return next((name for sort, name in sorts.items() if isinstance(value, sort)), "LabelCounter")
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> Any:
     """Zeros that start on a cache line. They take memory only once they are used."""
-    length = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    length = prod(shape) * np.dtype(dtype).itemsize
     block = np.zeros(length + 64, np.uint8)
     return block[-block.ctypes.data % 64 :][:length].view(dtype).reshape(shape)
 
@@ -76,11 +116,7 @@ class Records:
             check_time()
             row[:] = np.frombuffer(walk.sets[index].to_bytes(self._set_bytes, "little"), np.uint8)
         if hasattr(walk, "counter"):
-            self._tiles = _aligned((-(-walk.width // 64), walk.height, 64), np.int16)
-            self._tiles[-1] = -1
-            for index, tile in enumerate(self._tiles):
-                codes = walk.counter.cells[:, 64 * index : 64 * index + 64]
-                tile[:, : codes.shape[1]] = codes
+            self._bits = Tiles.of(walk).filled(walk.counter.cells)
 
     def new(self, errors: list[BaseException]) -> Any:
         """What a callback raises is added to `errors`."""
@@ -116,9 +152,9 @@ class Records:
 
     def _buffer(self, name: str, sort: str, value: Any) -> Any:
         walk = self._walk
-        if sort == "Numbers":
-            return np.array(value, np.uint32, copy=name not in walk.shared)
+        if isinstance(value, array):
+            return np.array(value, copy=name not in walk.shared)
         if sort == "Sets":
             return self._sets if name in walk.shared else _aligned((len(value), self._set_bytes), np.uint8)
-        addresses = map(self._address, (self._tiles, np.zeros(walk.height + 64, np.uint32)))
-        return np.array([walk.height, np.diff(walk.first).max(), *addresses], np.int64)
+        addresses = map(self._address, (self._bits, *np.zeros((2, walk.height + 64), np.int64)))
+        return np.array([*Tiles.of(walk)[:-3], *addresses], np.int64)

@@ -10,6 +10,8 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 
+from dimcheck.runtime.walk_record import SHEET_WORDS, Tiles
+
 WORD, HALF, SHORT = ir.IntType(64), ir.IntType(32), ir.IntType(16)
 Rows: TypeAlias = Callable[[Any], Any]
 
@@ -72,52 +74,87 @@ def hashed(code: Any, count: Any, rows: Rows, lanes: int) -> Any:
 
 
 def forking(code: Any, count: Any, rows: Rows, counter: Any, need: Any, start: Any) -> Any:
-    """`LabelCounter.forking`, for a set that is not empty. It goes row by row, as most sets are small.
+    """`LabelCounter.forking`, for a set that is not empty. It adds up the rows, as most sets are small."""
+    tiles = Tiles(*(code.load(code.gep(counter, [WORD(at)])) for at in range(len(Tiles._fields))))
+    bits, listed, places = (code.inttoptr(each, WORD.as_pointer()) for each in tiles[-3:])
+    size = _list_members(code, count, rows, listed, places)
+    least, lane_mask = (
+        _spread(code, code.trunc(need, SHORT), 64),
+        code.lshr(WORD(-1), code.sub(WORD(64), tiles.span)),
+    )
 
-    `counter` points to what `walk_record` lays out: the height, the number of labels, the address of
-    the codes, which are in tiles of 64 columns, and that of room for a list of rows.
-    """
-    height, labels, codes, room = (code.load(code.gep(counter, [WORD(at)])) for at in range(4))
-    shorts, room = ir.VectorType(SHORT, 64), code.inttoptr(room, HALF.as_pointer())
-    tile = code.gep(code.inttoptr(codes, shorts.as_pointer()), [code.mul(code.lshr(start, WORD(6)), height)])
-    size = _list_members(code, count, rows, room)
-    least = _spread(code, code.trunc(need, SHORT), 64)
+    def count_sheet(sheet: Any, *marks: Any) -> list[Any]:
+        number = code.add(code.mul(code.lshr(start, WORD(6)), tiles.sheets), sheet)
+        own = code.gep(bits, [code.mul(number, code.mul(tiles.height, WORD(SHEET_WORDS)))])
+        totals = _totals(code, own, listed, size)
+        enough = [code.bitcast(code.icmp_unsigned(">=", total, least), WORD) for total in totals]
 
-    def count_label(label: Any, once: Any, twice: Any) -> list[Any]:
-        wanted = _spread(code, code.trunc(label, SHORT), 64)
+        def mark(label: Any, once: Any, twice: Any) -> list[Any]:
+            for word in enough:
+                columns = code.and_(code.lshr(word, code.mul(label, tiles.span)), lane_mask)
+                once, twice = code.or_(once, columns), code.or_(twice, code.and_(once, columns))
+            return [once, twice]
 
-        def add_row(at: Any, total: Any) -> list[Any]:
-            row = code.load(code.gep(tile, [code.zext(code.load(code.gep(room, [at])), WORD)]), align=2)
-            has_it = code.zext(code.icmp_unsigned("==", row, wanted), shorts)
-            return [_intrinsic(code, "uadd.sat", shorts, total, has_it)]
+        return _fold(code, tiles.labels_a_word, mark, *marks)
 
-        (total,) = _fold(code, size, add_row, shorts(None))
-        enough = code.bitcast(code.icmp_unsigned(">=", total, least), WORD)
-        return [code.or_(once, enough), code.or_(twice, code.and_(once, enough))]
-
-    return _fold(code, labels, count_label, WORD(0), WORD(0))[1]
+    return _fold(code, tiles.sheets, count_sheet, WORD(0), WORD(0))[1]
 
 
-def _list_members(code: Any, count: Any, rows: Rows, room: Any) -> Any:
-    """Returns their number."""
+def _totals(code: Any, sheet: Any, listed: Any, size: Any) -> list[Any]:
+    """For each bit of a sheet, how many listed rows have it, up to 2^16 - 1. A batch of rows fits a byte."""
+    shorts, bytes_, bits = (ir.VectorType(ir.IntType(width), 64) for width in (16, 8, 1))
 
-    def in_vector(at: Any, size: Any) -> list[Any]:
+    def add_batch(batch: Any, *totals: Any) -> list[Any]:
+        first = code.mul(batch, WORD(255))
+
+        def add_row(at: Any, *sums: Any) -> list[Any]:
+            row = code.mul(code.load(code.gep(listed, [code.add(first, at)])), WORD(SHEET_WORDS))
+            words = (code.load(code.gep(sheet, [code.add(row, WORD(each))])) for each in range(SHEET_WORDS))
+            return [
+                code.add(so_far, code.zext(code.bitcast(word, bits), bytes_))
+                for so_far, word in zip(sums, words)
+            ]
+
+        rest = code.sub(size, first)
+        length = code.select(code.icmp_signed("<", rest, WORD(255)), rest, WORD(255))
+        sums = _fold(code, length, add_row, *[bytes_(None)] * SHEET_WORDS)
+        return [
+            _intrinsic(code, "uadd.sat", shorts, total, code.zext(more, shorts))
+            for total, more in zip(totals, sums)
+        ]
+
+    return _fold(code, _batches(code, size, 255), add_batch, *[shorts(None)] * SHEET_WORDS)
+
+
+def _batches(code: Any, count: Any, length: int) -> Any:
+    return code.udiv(code.add(count, WORD(length - 1)), WORD(length))
+
+
+def _list_members(code: Any, count: Any, rows: Rows, listed: Any, places: Any) -> Any:
+    """Returns their number. First it lists the words that are not 0, each with its first row."""
+
+    def note_words(at: Any, found: Any) -> list[Any]:
         vector = rows(at)
-        for lane in range(vector.type.count):
-            word = code.extract_element(vector, HALF(lane))
-            first = code.mul(code.add(code.mul(at, WORD(vector.type.count)), WORD(lane)), WORD(64))
+        for lane in range(lanes := vector.type.count):
+            word, place = code.extract_element(vector, HALF(lane)), code.add(found, found)
+            code.store(word, code.gep(places, [place]))
+            first = code.add(code.mul(at, WORD(64 * lanes)), WORD(64 * lane))
+            code.store(first, code.gep(places, [code.add(place, WORD(1))]))
+            found = code.add(found, code.zext(code.icmp_unsigned("!=", word, WORD(0)), WORD))
+        return [found]
 
-            def note(step: Any, bits: Any, first: Any = first, size: Any = size) -> list[Any]:
-                # Four at a time, to spare branches. What is written past the last is not counted.
-                for each in range(4):
-                    row = code.trunc(code.add(first, code.cttz(bits, ir.IntType(1)(0))), HALF)
-                    place = code.add(size, code.add(code.mul(step, WORD(4)), WORD(each)))
-                    code.store(row, code.gep(room, [place]))
-                    bits = code.and_(bits, code.sub(bits, WORD(1)))
-                return [bits]
+    def in_word(at: Any, size: Any) -> list[Any]:
+        word, first = (code.load(code.gep(places, [code.add(code.add(at, at), WORD(i))])) for i in range(2))
 
-            _fold(code, code.lshr(code.add(code.ctpop(word), WORD(3)), WORD(2)), note, word)
-            size = code.add(size, code.ctpop(word))
-        return [size]
+        def note_rows(step: Any, bits: Any) -> list[Any]:
+            # Four at a time, to spare branches. What is written past the last is not counted.
+            for each in range(4):
+                index = code.add(size, code.add(code.mul(step, WORD(4)), WORD(each)))
+                code.store(code.add(first, code.cttz(bits, ir.IntType(1)(0))), code.gep(listed, [index]))
+                bits = code.and_(bits, code.sub(bits, WORD(1)))
+            return [bits]
 
-    return _fold(code, count, in_vector, WORD(0))[0]
+        _fold(code, _batches(code, code.ctpop(word), 4), note_rows, word)
+        return [code.add(size, code.ctpop(word))]
+
+    return _fold(code, _fold(code, count, note_words, WORD(0))[0], in_word, WORD(0))[0]

@@ -15,6 +15,7 @@ class MulticlassWalk(Walk):
     counter: LabelCounter
     fork_from: Numbers  # A fork has a slot of size 0. By slot, where its branches start in `order`,
     fork_to: Numbers  # and where they end.
+    passes: Numbers  # By slot, what `passing` last gave.
 
     def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes) -> None:
         self.counter = LabelCounter(cells)
@@ -22,6 +23,7 @@ class MulticlassWalk(Walk):
         sets = [*(rows for own in columns for rows in own), (1 << len(cells)) - 1]
         super().__init__(cells, sets, map(len, columns), shape, cases)
         self.fork_from, self.fork_to = zeros(len(self.parts)), zeros(len(self.parts))
+        self.passes = zeros(len(self.parts), "Q")
 
     def walk(self, level: int, slot: int, cases: range) -> None:
         self.extend(level, slot, slot + 1, cases)
@@ -42,28 +44,31 @@ class MulticlassWalk(Walk):
                     continue
                 if is_last:
                     self.go_on(level, top)
-                elif end := self.cut_branch(branch, x, need, top, top + 1):
-                    self.extend(level + 1, top, end, below)
+                else:
+                    self.extend(level + 1, top, self.cut_branch(branch, x, need, top, top + 1), below)
 
     def passing(self, branch: int, need: int, start: int) -> int:
         """A bit for each of the 64 columns from `start` on."""
-        if self.sizes[branch]:
-            return self.counter.forking(self.parts[branch], need, start)
         once = twice = 0
-        for at in range(self.fork_from[branch], self.fork_to[branch]):
-            if once != twice or at + 1 < self.fork_to[branch]:
-                passing = self.passing(self.order[at], need, start)
-                once, twice = once | passing, twice | once & passing
+        if self.sizes[branch]:
+            twice = self.counter.forking(self.parts[branch], need, start)
+        else:
+            for at in range(self.fork_from[branch], self.fork_to[branch]):
+                if once or at + 1 < self.fork_to[branch]:
+                    passing = self.passing(self.order[at], need, start)
+                    once, twice = once | passing, twice | once & passing
+        self.passes[branch] = twice
         return twice
 
     def cut_branch(self, branch: int, x: int, need: int, new: int, top: int) -> int:
-        """Makes the slot `new` the branch cut by column x. Returns the first free slot, or 0 if it fails."""
+        """Makes the slot `new` the branch cut by a column that passes in it. Returns the first free slot."""
         if self.sizes[branch]:
             kept = free = self.cut(branch, x, need, top).stop
         else:
             kept, free = top, top + self.fork_to[branch] - self.fork_from[branch]
             for at in range(self.fork_from[branch], self.fork_to[branch]):
-                if end := self.cut_branch(self.order[at], x, need, kept, free):
-                    self.order[kept], kept, free = kept, kept + 1, end
+                if self.passes[self.order[at]] >> (x & 63) & 1:
+                    free = self.cut_branch(self.order[at], x, need, kept, free)
+                    self.order[kept], kept = kept, kept + 1
         self.sizes[new], self.fork_from[new], self.fork_to[new] = 0, top, kept
-        return free if kept - top > 1 else 0
+        return free

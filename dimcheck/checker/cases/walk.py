@@ -18,8 +18,8 @@ Sets: TypeAlias = list[int]
 runner: ContextVar[Callable[[Any], None]] = ContextVar("runner", default=lambda walk: walk.check())
 
 
-def zeros(count: int) -> Numbers:
-    return array("I", [0]) * count
+def zeros(count: int, code: str = "I") -> Numbers:
+    return array(code, [0]) * count
 
 
 def missing(column: int) -> NoReturn:
@@ -85,10 +85,11 @@ class Walk:
         for label in range(self.first[x], self.first[x + 1]):
             if rest < need:
                 break
-            self.parts[end] = self.parts[slot] & self.sets[label]
-            self.sizes[end] = size = self.parts[end].bit_count()
+            size = (self.parts[slot] & self.sets[label]).bit_count()
             rest -= size
-            self.order[end], end = end, end + (size >= need)
+            if size >= need:
+                self.parts[end] = self.parts[slot] & self.sets[label]
+                self.sizes[end], self.order[end], end = size, end, end + 1
         self.sort(range(top, end))
         return range(top, end)
 
