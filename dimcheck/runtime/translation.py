@@ -3,7 +3,7 @@
 Unlike a search kernel, a walk reads what nobody vouches for. So every index is checked, and an error or the
 deadline unwinds all calls. The part of Python that is taken, where anything else is an InternalFault:
 
-- integers that stay within 64 bits, truth values, and `range`s;
+- integers that stay within 64 bits, pairs of them, truth values, and `range`s;
 - assignments, `if`, `while`, `for` over a range, `return`, and calls of the walk's own methods;
 - the walk's fields, which are never assigned to: integers, `Numbers` and `Sets`, and a `LabelCounter`;
 - on members of `Sets`, which are integers of any width: `&`, `^`, `bit_count` and `hash`;
@@ -34,7 +34,8 @@ _OPERATORS = {"Add": "add", "Sub": "sub", "Mult": "mul", "LShift": "shl", "RShif
 _OPERATORS |= {"BitAnd": "and_", "BitOr": "or_", "BitXor": "xor"}
 _RELATIONS = {"Lt": "<", "LtE": "<=", "Gt": ">", "GtE": ">=", "Eq": "==", "NotEq": "!="}
 _RANGE = ir.LiteralStructType([WORD, WORD])
-_TYPES = {"int": WORD, "bool": WORD, "None": WORD, "range": _RANGE}
+_PAIR = ir.ArrayType(WORD, 2)
+_TYPES = {"int": WORD, "bool": WORD, "None": WORD, "range": _RANGE, "tuple[int, int]": _PAIR}
 
 
 @dataclass
@@ -111,6 +112,9 @@ class _Method:
                     self.value(value)
                 case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                     for target, each in list(zip(targets, map(self.value, values), strict=True)):
+                        self.assign(target, each)
+                case ast.Assign([ast.Tuple(targets)], value):
+                    for target, each in zip(targets, self.bounds(self.value(value)), strict=True):
                         self.assign(target, each)
                 case ast.Assign(targets, value):
                     result = self.value(value)
@@ -197,6 +201,9 @@ class _Method:
         member = {"Halves": wide.HALF, "Sets": ir.VectorType(WORD, self.layout.lanes)}.get(sort, WORD)
         return _Buffer(sort, self.head.inttoptr(self.word(place), member.as_pointer()), self.word(place + 1))
 
+    def pair(self, sort: Any, first: Any, second: Any) -> Any:
+        return self.code.insert_value(self.code.insert_value(sort(None), first, 0), second, 1)
+
     def bounds(self, span: Any) -> tuple[Any, Any]:
         return self.code.extract_value(span, 0), self.code.extract_value(span, 1)
 
@@ -224,6 +231,8 @@ class _Method:
                 return WORD(int(number))
             case ast.Name(name):
                 return self.views[name] if name in self.views else code.load(self.variables[name])
+            case ast.Tuple([left, right]):
+                return self.pair(_PAIR, self.value(left), self.value(right))
             case ast.NamedExpr(target, value):
                 self.assign(target, result := self.value(value))
                 return result
@@ -247,6 +256,9 @@ class _Method:
                 first, second = self.value(left), self.value(right)
                 if callable(first) and isinstance(operator, ast.BitAnd | ast.BitXor):
                     return lambda at: apply(first(at), second(at))
+                if isinstance(operator, ast.LShift | ast.RShift):
+                    most = WORD(62 if isinstance(operator, ast.LShift) else 63)
+                    self.leave_if(code.icmp_unsigned(">", second, most), BAD_INDEX)
                 return apply(first, second)
             case ast.UnaryOp(ast.USub(), operand):
                 return code.neg(self.value(operand))
@@ -274,11 +286,10 @@ class _Method:
 
     def call(self, function: ast.expr, arguments: list[ast.expr]) -> Any:
         code = self.code
-        values = [self.value(each) for each in arguments if ast.unparse(each) != "self"]
+        values = list(map(self.value, arguments))
         match function, values:
             case ast.Name("range"), [_] | [_, _]:
-                start, stop = [WORD(0), *values][-2:]
-                return code.insert_value(code.insert_value(_RANGE(None), start, 0), stop, 1)
+                return self.pair(_RANGE, *[WORD(0), *values][-2:])
             case ast.Name("len"), [_Buffer(length=length)]:
                 return length
             case ast.Name("len"), [span]:
@@ -289,8 +300,8 @@ class _Method:
                 if callable(rows := self.value(number)):
                     return wide.bit_count(code, self.vectors, rows, self.layout.lanes)
                 return code.ctpop(rows)
-            case ast.Attribute(ast.Attribute() as counter, "forking"), [rows, need, start]:
-                return wide.forking(code, self.vectors, rows, self.value(counter).address, need, start)
+            case ast.Attribute(ast.Attribute() as counter, "having"), [_, _, _, _]:
+                return wide.having(code, self.vectors, self.value(counter).address, *values)
             case ast.Name(name), [] if self.names[name] is check_time:
                 self.leave_if(self.truth(code.load_atomic(self.place(HALT), "monotonic", 8)), HALTED)
                 return None
@@ -298,8 +309,16 @@ class _Method:
                 return self.call_back(self.names[name], values)
             case ast.Attribute(ast.Name("self"), name), _ if name in self.layout.callbacks:
                 return self.call_back(name, values)
-            case ast.Attribute(ast.Name(owner), name), _:
-                method = getattr(self.layout.walk if owner == "self" else self.names[owner], name)
+            case ast.Attribute(ast.Name("self") | ast.Call(ast.Name("super")) as owner, name), _:
+                classes = self.layout.walk.__mro__
+                if isinstance(owner, ast.Call):
+                    own = max(
+                        i
+                        for i, each in enumerate(classes)
+                        if self.function.name.startswith(f"{each.__name__}.")
+                    )
+                    classes = classes[own + 1 :]
+                method = next(vars(each)[name] for each in classes if name in vars(each))
                 return self.checked_call(_function(code.module, self.layout, method), [self.record, *values])
         raise _unknown(function)
 

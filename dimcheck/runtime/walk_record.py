@@ -23,7 +23,6 @@ _FIELDS = 4  # and two words for each field: a value, or an address and a length
 _Callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
 SHEET_WORDS = 4
 _MOST_BYTES = 2**29
-_MOST_SHORT = 2**16 - 1
 
 
 class Tiles(NamedTuple):
@@ -42,8 +41,8 @@ class Tiles(NamedTuple):
 
     @classmethod
     def of(cls, walk: Any) -> Tiles:
-        span = min(walk.width, 64)
-        sheets = -(-int(np.diff(walk.first).max()) // (64 // span * SHEET_WORDS))
+        span = min(max(walk.width, 1), 64)
+        sheets = -(-int(np.diff(walk.first).max(initial=1)) // (64 // span * SHEET_WORDS))
         return cls(walk.height, span, 64 // span, sheets, 0, 0, 0)
 
     def shape(self, width: int) -> tuple[int, ...]:
@@ -84,10 +83,10 @@ class Layout:
         return f"{self.walk.__name__}-{self.lanes}{'' if self.is_short else 'n'}"
 
     def fits(self, walk: Any) -> bool:
-        """Whether its sets, and a counter's tiles, fit in memory all at once, and the counts in 16 bits."""
+        """Whether its sets, and a counter's tiles, fit in memory all at once."""
         words = walk.first[-1] * self.lanes * self.vectors
         if hasattr(walk, "counter"):
-            words += prod(Tiles.of(walk).shape(walk.width)) if walk.need(0) <= _MOST_SHORT else _MOST_BYTES
+            words += prod(Tiles.of(walk).shape(walk.width))
         return bool(8 * words <= _MOST_BYTES)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import warnings
 from array import array
 from contextlib import closing, suppress
 from copy import copy
@@ -19,6 +20,7 @@ from dimcheck.runtime.walk_record import BAD_INDEX, ENDING, Layout, Records
 
 _SHORT_WALK = 50_000  # Cases times sets. Such a walk is first interpreted, for as long as loading would take.
 _SHORT_SECONDS = 0.05
+_BYTES_OF_COPIES = 2**28
 _SOURCES = ("translation.py", "wide_integers.py", "walk_record.py")
 
 
@@ -33,8 +35,12 @@ class _TranslatedWalk(Kernel):
             from dimcheck.runtime.compiler import compile_assembly
             from dimcheck.runtime.translation import translated
 
-            self._link(code := compile_assembly(translated(self._layout)))
-            write_cached(self._cache_file(), code)
+            try:
+                self._link(code := compile_assembly(translated(self._layout)))
+                write_cached(self._cache_file(), code)
+            except (InternalFault, RuntimeError) as error:  # LLVM raises the second.
+                self._has_failed = True
+                warnings.warn(f"the check is interpreted, and slow: {error}", RuntimeWarning, stacklevel=1)
         return self.is_compiled
 
     def _cache_file(self) -> Path:
@@ -75,6 +81,8 @@ def run_walk(walk: Any, jobs: int) -> None:
         check_time()
         raise InternalFault("the check stopped before its end")
 
+    own = (each for name, each in vars(walk).items() if isinstance(each, array) and name not in walk.shared)
+    jobs = min(jobs, 1 + _BYTES_OF_COPIES // sum(len(each) * each.itemsize for each in own))
     with closing(run_tasks(run_copy, Records(walk, layout), range(jobs), jobs)) as finished:
         for _ in finished:
             pass

@@ -12,7 +12,7 @@ from llvmlite import ir
 
 from dimcheck.runtime.walk_record import SHEET_WORDS, Tiles
 
-WORD, HALF, SHORT = ir.IntType(64), ir.IntType(32), ir.IntType(16)
+WORD, HALF = ir.IntType(64), ir.IntType(32)
 Rows: TypeAlias = Callable[[Any], Any]
 
 
@@ -73,13 +73,13 @@ def hashed(code: Any, count: Any, rows: Rows, lanes: int) -> Any:
     return code.lshr(_intrinsic(code, "vector.reduce.add", WORD, mixed(total)), WORD(32))
 
 
-def forking(code: Any, count: Any, rows: Rows, counter: Any, need: Any, start: Any) -> Any:
-    """`LabelCounter.forking`, for a set that is not empty. It adds up the rows, as most sets are small."""
+def having(code: Any, count: Any, counter: Any, labels: Any, need: Any, rows: Rows, start: Any) -> Any:
+    """`LabelCounter.having`, for a set that is not empty. It adds up the rows, as most sets are small."""
     tiles = Tiles(*(code.load(code.gep(counter, [WORD(at)])) for at in range(len(Tiles._fields))))
     bits, listed, places = (code.inttoptr(each, WORD.as_pointer()) for each in tiles[-3:])
     size = _list_members(code, count, rows, listed, places)
     least, lane_mask = (
-        _spread(code, code.trunc(need, SHORT), 64),
+        _spread(code, code.trunc(need, HALF), 64),
         code.lshr(WORD(-1), code.sub(WORD(64), tiles.span)),
     )
 
@@ -97,12 +97,14 @@ def forking(code: Any, count: Any, rows: Rows, counter: Any, need: Any, start: A
 
         return _fold(code, tiles.labels_a_word, mark, *marks)
 
-    return _fold(code, tiles.sheets, count_sheet, WORD(0), WORD(0))[1]
+    return code.select(
+        code.icmp_signed("==", labels, WORD(1)), *_fold(code, tiles.sheets, count_sheet, WORD(0), WORD(0))
+    )
 
 
 def _totals(code: Any, sheet: Any, listed: Any, size: Any) -> list[Any]:
-    """For each bit of a sheet, how many listed rows have it, up to 2^16 - 1. A batch of rows fits a byte."""
-    shorts, bytes_, bits = (ir.VectorType(ir.IntType(width), 64) for width in (16, 8, 1))
+    """For each bit of a sheet, how many listed rows have it. The count for a batch of rows fits a byte."""
+    halves, bytes_, bits = (ir.VectorType(ir.IntType(width), 64) for width in (32, 8, 1))
 
     def add_batch(batch: Any, *totals: Any) -> list[Any]:
         first = code.mul(batch, WORD(255))
@@ -118,12 +120,9 @@ def _totals(code: Any, sheet: Any, listed: Any, size: Any) -> list[Any]:
         rest = code.sub(size, first)
         length = code.select(code.icmp_signed("<", rest, WORD(255)), rest, WORD(255))
         sums = _fold(code, length, add_row, *[bytes_(None)] * SHEET_WORDS)
-        return [
-            _intrinsic(code, "uadd.sat", shorts, total, code.zext(more, shorts))
-            for total, more in zip(totals, sums)
-        ]
+        return [code.add(total, code.zext(more, halves)) for total, more in zip(totals, sums)]
 
-    return _fold(code, _batches(code, size, 255), add_batch, *[shorts(None)] * SHEET_WORDS)
+    return _fold(code, _batches(code, size, 255), add_batch, *[halves(None)] * SHEET_WORDS)
 
 
 def _batches(code: Any, count: Any, length: int) -> Any:

@@ -30,8 +30,8 @@ class _Sets(dict[int, int]):
 class BinaryWalk(Walk):
     live_ends: Numbers  # By level: the end of its third list, of the columns that part its block's rows.
 
-    def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes) -> None:
-        super().__init__(cells, _Sets(cells), [2] * cells.shape[1], shape, cases)
+    def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes, slots: int) -> None:
+        super().__init__(cells, _Sets(cells), [2] * cells.shape[1], shape, cases, slots)
         self.is_total = int(not isinstance(cells, np.ndarray) or cells.min(initial=0) == 0)
         self.live_ends = zeros(self.levels)
 
@@ -55,12 +55,15 @@ class BinaryWalk(Walk):
         """The columns of the pool that pass the count in this slot's rows, as the level's second list."""
         rows, sets, columns, need = self.parts[slot], self.sets, self.columns, self.need(level)
         end = start = (3 * level + 1) * self.width
-        size, is_total = self.sizes[slot], self.is_total
+        most = self.sizes[slot] - need
         for at in pool:
             columns[end] = x = columns[at]
-            ones = (rows & sets[2 * x + 1]).bit_count()
-            others = size - ones if is_total else (rows & sets[2 * x]).bit_count()
-            end += (ones >= need) & (others >= need)
+            end += need <= (rows & sets[2 * x + 1]).bit_count() <= most
+        if not self.is_total:
+            pool, end = range(start, end), start
+            for at in pool:
+                columns[end] = x = columns[at]
+                end += need <= (rows & sets[2 * x]).bit_count()
         return range(start, end)
 
     def extend(self, level: int, parts: range, pool: range, cases: range) -> None:

@@ -4,7 +4,6 @@ Leaves hold different rows, so at a fork with k levels below it two labels need 
 every block of columns that passes this count. Lemmas must show that no tree goes on from any of them.
 """
 
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from ...errors import Rejected, Undecided
 from ...model.fields import Document
 from ..envelope import Statement
 from . import pairs, size_refuted
-from .walk import runner
+from .walk import joined, runner
 
 
 def check(H: Any, claim: Statement, earlier: object) -> None:
@@ -35,11 +34,11 @@ def check_no_tree(cells: Any, shape: tuple[int, ...], evidence: Document) -> Non
 
 
 def _walk_for(cells: Any, shape: tuple[int, ...], evidence: Document) -> Any:
-    """It has only the parts that the proof needs, and a bundle holds only their files."""
+    slots = 6 * len(cells)  # The sets of one level are disjoint, and each has the rows that it needs.
     if "openings" in evidence and len(shape) == 1:
         from .openings import Opened
 
-        return Opened(np.asarray(cells), shape, evidence)
+        return Opened(np.asarray(cells), shape, evidence, slots)
     if has_order := isinstance(cells, np.ndarray) and cells.max(initial=0) > 1:
         from .multiclass_walk import MulticlassWalk as Walk
     else:
@@ -53,14 +52,9 @@ def _walk_for(cells: Any, shape: tuple[int, ...], evidence: Document) -> Any:
         from .guided import Guided
 
         parts.insert(0, Guided)
-    walk = _joined(*parts)(cells, shape, pairs(evidence, "cases").tobytes())
+    walk = joined(*parts)(cells, shape, pairs(evidence, "cases").tobytes(), slots)
     if len(shape) > 1:
         walk.read_lemmas(pairs(evidence, "lemmas").tobytes())
     if "fixers" in evidence:
-        walk.follow(np.asarray(cells), evidence, has_order)
+        walk.follow(np.asarray(cells), evidence, has_order, fix_labels=True)
     return walk
-
-
-@cache
-def _joined(*parts: type) -> type:
-    return type("".join(part.__name__ for part in parts), parts, {})

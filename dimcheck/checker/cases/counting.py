@@ -9,6 +9,7 @@ import numpy as np
 from ...errors import Undecided
 from ...model.table import as_bits
 from . import label_sets
+from .walk import Walk
 
 
 class LabelCounter:
@@ -23,15 +24,22 @@ class LabelCounter:
         self.starts = np.cumsum([0, *map(len, columns)])[:-1]
         self.columns_with = lru_cache(2**28 // (300 + self.size))(self._columns_with)
 
-    def forking(self, rows: int, need: int, start: int) -> int:
-        """Of the 64 columns from `start` on, those in which two labels have `need` of the rows each."""
-        return self.columns_with(2, need, rows) >> start & 2**64 - 1
+    def having(self, labels: int, need: int, rows: int, start: int) -> int:
+        """Of the 64 columns from `start` on, those in which 1 or 2 labels have `need` of the rows each."""
+        return self.columns_with(labels, need, rows) >> start & 2**64 - 1
 
     def _columns_with(self, labels: int, need: int, rows: int) -> int:
-        """The columns in which so many labels have `need` of the rows each."""
         words = np.frombuffer(rows.to_bytes(self.size, "little"), np.uint64)[:, None]
         counts = np.add.reduce(np.bitwise_count(self.words & words), dtype=np.int32)
         return as_bits(np.add.reduceat(counts >= need, self.starts, dtype=np.int32) >= labels)
+
+
+class CountingWalk(Walk):
+    def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes, slots: int) -> None:
+        self.counter = LabelCounter(cells)
+        columns = list(map(self.counter.sets, range(cells.shape[1])))
+        sets = [*(rows for own in columns for rows in own), (1 << len(cells)) - 1]
+        super().__init__(cells, sets, map(len, columns), shape, cases, slots)
 
 
 def members(bits: int) -> Iterator[int]:

@@ -5,7 +5,6 @@ from itertools import count
 from typing import Any
 
 from ...model.fields import Document
-from .lemmas import Lemmas
 from .symmetries import first_leaders
 from .walk import Numbers, Walk, zeros
 
@@ -17,9 +16,9 @@ class Guided(Walk):
     answers: Numbers  # By question, 1 more than the answer, or 0 if it is yet to be asked.
     answer: Callable[[int], int]
 
-    def follow(self, codes: Any, evidence: Document, has_order: bool) -> None:
+    def follow(self, codes: Any, evidence: Document, has_order: bool, fix_labels: bool) -> None:
         """Without `has_order`, only a block of one column has leaders."""
-        first = first_leaders(codes, evidence, fix_labels=True)
+        first = first_leaders(codes, evidence, fix_labels)
         numbers, known, fresh = {first: 1, None: 0}, dict[int, Any]({1: first}), count(2)
 
         def answer(question: int) -> int:
@@ -55,4 +54,4 @@ class Guided(Walk):
         for step in range(at + 2, at + 2 + 2 * self.proof[at], 2):
             state = self.ask(state, self.proof[step], 1) if state else 0
         self.states[self.proof[at]] = state
-        Lemmas.enter(self, at, slot)  # type: ignore[arg-type]
+        super().enter(at, slot)  # type: ignore[misc]

@@ -37,7 +37,7 @@ class Lemmas(Walk):
                 check_time()
                 place = (place + 1) % len(self.index)
             self.index[place], at = at + 1, self.cases_of(at).stop
-        Walk.check(self)
+        super().check()
 
     def cases_of(self, at: int) -> range:
         start = at + 2 + 2 * self.proof[at]

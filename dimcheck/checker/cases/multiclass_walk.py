@@ -7,21 +7,17 @@ used. A column passes in a set if two labels have enough rows, and in a fork if 
 from typing import Any
 
 from ...clock import check_time
-from .counting import LabelCounter
-from .walk import Numbers, Walk, zeros
+from .counting import CountingWalk
+from .walk import Numbers, zeros
 
 
-class MulticlassWalk(Walk):
-    counter: LabelCounter
+class MulticlassWalk(CountingWalk):
     fork_from: Numbers  # A fork has a slot of size 0. By slot, where its branches start in `order`,
     fork_to: Numbers  # and where they end.
     passes: Numbers  # By slot, what `passing` last gave.
 
-    def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes) -> None:
-        self.counter = LabelCounter(cells)
-        columns = list(map(self.counter.sets, range(cells.shape[1])))
-        sets = [*(rows for own in columns for rows in own), (1 << len(cells)) - 1]
-        super().__init__(cells, sets, map(len, columns), shape, cases)
+    def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes, slots: int) -> None:
+        super().__init__(cells, shape, cases, slots)
         self.fork_from, self.fork_to = zeros(len(self.parts)), zeros(len(self.parts))
         self.passes = zeros(len(self.parts), "Q")
 
@@ -51,7 +47,7 @@ class MulticlassWalk(Walk):
         """A bit for each of the 64 columns from `start` on."""
         once = twice = 0
         if self.sizes[branch]:
-            twice = self.counter.forking(self.parts[branch], need, start)
+            twice = self.counter.having(2, need, self.parts[branch], start)
         else:
             for at in range(self.fork_from[branch], self.fork_to[branch]):
                 if once or at + 1 < self.fork_to[branch]:

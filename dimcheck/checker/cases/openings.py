@@ -24,8 +24,8 @@ class Opened(BinaryWalk):
     plan: Numbers  # For each opening: its length, the pool's, where its cases end, its columns, the pool.
     shared = (*BinaryWalk.shared, "plan")
 
-    def __init__(self, codes: Any, shape: tuple[int, ...], evidence: Document) -> None:
-        super().__init__(codes, shape, pairs(evidence, "cases").tobytes())
+    def __init__(self, codes: Any, shape: tuple[int, ...], evidence: Document, slots: int) -> None:
+        super().__init__(codes, shape, pairs(evidence, "cases").tobytes(), slots)
         self.plan = _plan(codes, shape[0], evidence, len(self.proof))
 
     def check(self) -> None:

@@ -7,6 +7,7 @@ runs copies of a walk side by side, which share `taken`. The proof holds only if
 from array import array
 from collections.abc import Callable
 from contextvars import ContextVar
+from functools import cache
 from itertools import accumulate
 from typing import Any, NoReturn, TypeAlias
 
@@ -16,6 +17,12 @@ from ...model.fields import malformed
 Numbers: TypeAlias = "array[int]"
 Sets: TypeAlias = list[int]
 runner: ContextVar[Callable[[Any], None]] = ContextVar("runner", default=lambda walk: walk.check())
+
+
+@cache
+def joined(*parts: type) -> type:
+    """A walk has only the parts that its proof needs, so that a bundle holds only their files."""
+    return type("".join(part.__name__ for part in parts), parts, {})
 
 
 def zeros(count: int, code: str = "I") -> Numbers:
@@ -49,11 +56,13 @@ class Walk:
     ends: Numbers  # and where they end.
     shared: tuple[str, ...] = ("sets", "first", "proof", "taken")
 
-    def __init__(self, cells: Any, sets: Any, labels: Any, shape: tuple[int, ...], cases: bytes) -> None:
+    def __init__(
+        self, cells: Any, sets: Any, labels: Any, shape: tuple[int, ...], cases: bytes, slots: int
+    ) -> None:
         self.height, self.width, self.levels = len(cells), int(cells.shape[1]), sum(shape)
         self.sets, self.first = sets, array("I", accumulate(labels, initial=0))
         self.proof, self.taken, self.root_end = array("I", cases), zeros(len(cases) // 8), len(cases) // 4
-        slots = min(6 * self.height, 2**32 // max(self.height, 1)) + 4 * self.levels
+        slots = min(slots, 2**32 // max(self.height, 1)) + 4 * self.levels
         self.parts, self.sizes, self.order = [0] * slots, zeros(slots), zeros(slots)
         self.block_end = array("I", [end for end, size in zip(accumulate(shape), shape) for _ in range(size)])
         self.chosen, self.columns = zeros(self.levels), zeros(3 * self.levels * self.width)
