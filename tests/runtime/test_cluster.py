@@ -31,7 +31,12 @@ def executing(client):
 
 @pytest.mark.parametrize(
     ("entry", "kind", "depth"),
-    [("paley:p=41", "lcl", 5), ("paley:p=37", "lcl", 5), ("intervals:n=26", "littlestone", 8)],
+    [
+        ("paley:p=101", "lcl", 6),
+        ("paley:p=41", "lcl", 5),
+        ("paley:p=37", "lcl", 5),
+        ("intervals:n=26", "littlestone", 8),
+    ],
 )
 def test_the_cluster_gives_the_local_answer_with_a_proof(client, entry, kind, depth):
     H, settings = dimcheck.load(entry), Settings("search", prove=True, scheduler=client.scheduler.address)
@@ -76,11 +81,13 @@ def test_a_running_task_is_stopped_when_the_search_ends(client):
 def test_a_worker_killed_mid_run_loses_nothing(client):
     results, address = [], client.scheduler.address
     thread = threading.Thread(
-        target=lambda: results.append(dimcheck.depth("paley:p=101", "lcl", scheduler=address, timeout=0))
+        target=lambda: results.append(
+            dimcheck.depth("noise:m=190,n=200", "lcl", scheduler=address, timeout=0)
+        )
     )
     thread.start()
     wait_for(lambda: executing(client))
     os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
     assert thread.is_alive()
     thread.join(3 * PATIENCE)
-    assert results[0].value == 5
+    assert results[0].value == 6

@@ -23,7 +23,7 @@ from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators import trees
 from dimcheck.structures.claim import Claim
 
-HARD = "paley:p=307"
+HARD = "noise:m=205,n=400"
 HARD_DEPTH_RANGE = range(6, 9)
 PATIENCE = 60
 

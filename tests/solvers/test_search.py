@@ -8,7 +8,7 @@ import pytest
 
 import dimcheck
 from dimcheck.dimensions import kind_named
-from dimcheck.solvers.accelerators import tasks, trees
+from dimcheck.solvers.accelerators import by_symmetry, tasks, trees
 from dimcheck.solvers.accelerators.bisection import greedy_witness
 from dimcheck.solvers.accelerators.borrowing import borrowed_witness
 from dimcheck.solvers.accelerators.kernels import basics
@@ -189,7 +189,7 @@ def test_fuel_that_runs_out_is_no_answer():
 
 
 def test_a_search_that_stops_without_an_answer_refutes_nothing(monkeypatch):
-    monkeypatch.setattr(trees, "exhaust", lambda problem, settings: tasks.Outcome(None))
+    monkeypatch.setattr(by_symmetry, "exhaust", lambda problem, settings: tasks.Outcome(None))
     with pytest.raises(dimcheck.InternalFault):
         trees.decide_fully(dimcheck.load("cube:n=3"), kind_named("lcl"), 3, Settings("search"))
 

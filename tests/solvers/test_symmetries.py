@@ -23,7 +23,7 @@ from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.symmetries import alike, finding
 from dimcheck.solvers.symmetries.groups import Group, Permutation
 from dimcheck.structures.claim import Claim, check
-from dimcheck.tables.cells import SparseCells
+from dimcheck.tables.cells import DenseCells, SparseCells
 
 has_witness = cache(lambda rows, name, size: brute.depth(list(rows), name) >= size)
 
@@ -110,7 +110,7 @@ def shuffled(source):
 @pytest.mark.parametrize(("source", "count"), [("paley:p=31", 1), ("intervals:n=8", 4), ("orders:n=7", 1)])
 def test_the_orbits_are_found_in_a_shuffled_table(source, count):
     codes = shuffled(source)
-    assert finding.may_have_few_orbits(codes, count)
+    assert finding.may_have_few_orbits(DenseCells(codes), count)
     found = finding.symmetries(codes)
     assert len(set(orbits(found[:, ::2] // 2))) == count
 
@@ -127,7 +127,7 @@ def test_a_symmetry_of_the_pairs_alone_is_not_taken(always_by_symmetry, monkeypa
 
 
 def test_counts_rule_out_a_random_table():
-    assert not finding.may_have_few_orbits(dimcheck.load("noise:m=100,n=60").codes, 45)
+    assert not finding.may_have_few_orbits(dimcheck.load("noise:m=100,n=60").cells, 45)
 
 
 def test_without_igraph_the_answer_is_the_same(always_by_symmetry, monkeypatch):

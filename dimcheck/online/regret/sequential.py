@@ -31,7 +31,7 @@ from dimcheck.tables.cells import Ints
 
 _CHUNK_CELLS = 1 << 20
 _FEWEST_PRUNED_MOVES = 20_000
-_WORTH_SYMMETRIES = 20_000  # With fewer tries ahead, finding the symmetries takes longer than it saves.
+_WORTH_SYMMETRIES = 100_000  # With fewer tries ahead, finding the symmetries takes longer than it saves.
 _MOST_KEPT = 0.5
 
 

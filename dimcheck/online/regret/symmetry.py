@@ -9,7 +9,7 @@ import numpy as np
 from dimcheck.runtime.child import run_in_child
 from dimcheck.solvers.symmetries import bliss
 from dimcheck.solvers.symmetries.finding import may_have_few_orbits
-from dimcheck.tables.cells import Ints
+from dimcheck.tables.cells import DenseCells, Ints
 
 _MOST_SYMMETRIES = 384
 _MOST_CELLS = 2**16
@@ -32,7 +32,7 @@ def symmetries(moves: Ints) -> Ints:
     signed = np.unique(np.concatenate([moves, moves.max(axis=1, keepdims=True) - moves]), axis=0)
     ranks = np.unique(signed, return_inverse=True)[1].reshape(signed.shape)
     # Here the concepts are the columns, so this asks whether any two may be in one orbit.
-    if may_have_few_orbits(ranks, count - 1):
+    if may_have_few_orbits(DenseCells(ranks), count - 1):
         generators, seen = run_in_child(bliss.automorphisms, _graph(signed)), {found[0].tobytes()}
         for each in found:
             for product in each[np.array(generators, int).reshape(-1, count)]:

@@ -42,13 +42,13 @@ def _group_of(
     """None unless the orbits are at most this share of the columns. Cheaper ways out are tried first."""
     if not is_within_reach(table.cells.shape):
         return None
-    codes, known = table.cells.codes, _found.setdefault(H, {})
+    known, most = _found.setdefault(H, {}), share * table.cells.shape[1]
     if (key := (table.rows.tobytes(), table.columns.tobytes())) not in known:
-        if not may_have_few_orbits(codes, share * codes.shape[1]) or is_settled():
+        if not may_have_few_orbits(table.cells, most) or is_settled():
             return None
-        known[key] = symmetries(codes)
-    found = _Symmetries(codes, known[key], moves_values)
-    return found if found.orbit_count <= share * codes.shape[1] else None
+        known[key] = symmetries(table.cells.codes)
+    found = _Symmetries(table.cells.codes, known[key], moves_values)
+    return found if found.orbit_count <= most else None
 
 
 def search_sequences(

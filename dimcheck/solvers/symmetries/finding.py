@@ -13,7 +13,7 @@ from dimcheck.errors import EngineDied, OutOfTime
 from dimcheck.runtime.child import run_in_child
 from dimcheck.runtime.deadline import time_share, whole_time
 from dimcheck.solvers.symmetries import bliss
-from dimcheck.tables.cells import Ints, row_blocks
+from dimcheck.tables.cells import Cells, Ints, SparseCells, row_blocks
 
 _MOST_CELLS = 2**25
 _MOST_VALUES = 2**13
@@ -30,11 +30,19 @@ def is_within_reach(shape: tuple[int, int]) -> bool:
     )
 
 
-def _values(codes: Ints, labels: int) -> Iterator[Ints]:
-    """Block by block, each cell's value. An undefined cell gets the number after the last."""
-    width = codes.shape[1]
-    for block in row_blocks(*codes.shape):
-        yield np.where(codes[block] < 0, width * labels, codes[block] + np.arange(width) * labels)
+def _entries(cells: Cells, labels: int) -> Iterator[tuple[Ints, Ints]]:
+    """Block by block, each cell's row and value. Of a sparse table only the ones are listed.
+
+    An undefined cell gets the number after the last value.
+    """
+    if isinstance(cells, SparseCells):
+        yield cells.owners, 2 * cells.members + 1
+        return
+    width = cells.shape[1]
+    for block in row_blocks(*cells.shape):
+        codes = cells.codes[block]
+        values = np.where(codes < 0, width * labels, codes + np.arange(width) * labels)
+        yield np.arange(len(codes)).repeat(width), values.ravel()
 
 
 def _scrambled(numbers: Ints) -> Ints:
@@ -44,17 +52,17 @@ def _scrambled(numbers: Ints) -> Ints:
     return scrambled
 
 
-def may_have_few_orbits(codes: Ints, most: float) -> bool:
+def may_have_few_orbits(cells: Cells, most: float) -> bool:
     """False if counts tell more than so many columns apart. That is cheap, and so for most tables."""
-    labels, width = label_count(codes), codes.shape[1]
+    labels, width = 2 if isinstance(cells, SparseCells) else label_count(cells.codes), cells.shape[1]
     if width * labels > _MOST_VALUES:
         return False
     colours = np.zeros(width * labels + 1, np.int64)
     for done in range(_ROUNDS + 1):
         sums = np.zeros(len(colours))
-        for values in _values(codes, labels):
-            rows = _scrambled(colours[values].sum(axis=1)).repeat(width) if done else None
-            sums += np.bincount(values.ravel(), rows, len(colours))
+        for rows, values in _entries(cells, labels):
+            weights = _scrambled(np.bincount(rows, colours[values]).astype(np.int64))[rows] if done else None
+            sums += np.bincount(values, weights, len(colours))
         finer = _scrambled(sums.astype(np.int64) + 31 * colours)
         if len(np.unique(finer[:-1].reshape(width, labels).sum(axis=1))) > most:
             return False
