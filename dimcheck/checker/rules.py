@@ -19,7 +19,7 @@ RULES = {
     **{f"cases/{by}": f"cases.{by}" for by in ("blocks", "sequences", "splits", "peeling", "steps", "dual")},
     "cases/alike": "cases.alike",
     "cases/pairs": "cases.close_pairs",
-    "cases/subtrees": "cases.subtrees",
+    **{f"cases/{by}": f"cases.{by}" for by in ("subtrees", "cores")},
     "cases/cube-trees": "cases.cube_trees",
     **{f"structure/{by}": f"structure.{by}" for by in ("changes", "boxes", "signs", "factors")},
 }

@@ -18,7 +18,7 @@ class Ds(Pattern):
     """
 
     # The number of concepts is open, so no model can list them, and the check and the clauses stand here.
-    rules, ignores_values = ("cases/peeling", "cases/blocks", "lrat"), True
+    rules, ignores_values = ("cases/peeling", "cases/cores", "cases/blocks", "lrat"), True
     title, title_if_binary = "the Daniely-Shalev-Shwartz (DS) dimension", "the VC dimension"
     source, example = "Daniely and Shalev-Shwartz, COLT 2014", ("hexagon", "ds", 2)
 

@@ -277,9 +277,12 @@ class Ledger:
         return ledger.best_claims(kind)
 
     def _needs_check(self, claim: Claim) -> bool:
-        """A witness always does, or a table that stands for one. A check of z3 would only ask again."""
+        """A witness always does, or a table that stands for one. A check of z3 would only ask again.
+        So would one of `cores`, which the checker itself has just found.
+        """
         is_found = claim.witness is not None or (claim.basis, claim.side) == ("values", "at_least")
-        return is_found or (self.settings.check and claim.basis != "z3")
+        is_repeat = claim.basis == "z3" or claim.evidence.get("method") == "cores"
+        return is_found or (self.settings.check and not is_repeat)
 
     def _record(self, *found: Claim) -> None:
         claims = [by_sat_if_it_fits(self.H, self._kinds[each.kind], each, self.settings) for each in found]

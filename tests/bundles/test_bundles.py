@@ -91,6 +91,7 @@ CASES = [
     ("cases/dual", "intervals:n=9", "dual-vc", "--backend", "search"),
     ("cases/cube-trees", "prefixes:d=3", "dsl", "--backend", "search"),
     ("cases/subtrees", "sparse:n=7,k=2", "branching", "--at-least", 1),
+    ("cases/cores", NOISE, "ds", "--at-least", 1),
     ("structure/factors", "product.csv", "ds"),
     ("structure/changes", "intervals:n=40", "natarajan"),
     ("structure/boxes", "rectangles:k=7", "natarajan"),
@@ -109,6 +110,7 @@ CASES = [
 ]
 # Whether a search leans on these rules depends on how fast it is.
 BY_HAND = {
+    "cases/cores": ("ds", 3, {"method": "cores", "version": 2, "order": [0, 1, 2, 3, 4]}),
     "cases/subtrees": ("branching", 2, {"method": "subtrees", "version": 2}),
     "relation": ("branching", 2, {"from": "littlestone"}),
     "labellings": ("vc", 2, {"labellings": ["101"]}),
@@ -215,8 +217,9 @@ def test_a_bundle_checks_alone_until_it_is_altered(case, cli, referee, monkeypat
         assert fails_with(referee, "proof1.cnf", lambda text: text + "1 0\n")
     lines = [line for file in Path("b").rglob("*.py") for line in file.read_text().splitlines()]
     assert len(lines) == made.json["lines"]
-    # A relation rests on a second proof, and symmetries need a check of their own.
-    is_longer = rule == "relation" or Path("b/trusted/checker/cases/symmetries.py").exists()
+    # A relation or a product rests on a second proof, and symmetries need a check of their own.
+    is_nested = rule in ("relation", "structure/factors")
+    is_longer = is_nested or Path("b/trusted/checker/cases/symmetries.py").exists()
     assert sum(map(bool, lines)) < (1200 if is_longer else 1000)
     for file in Path("b/trusted").rglob("*/*.py"):
         assert (

@@ -252,3 +252,11 @@ def test_the_blocks_of_factors_do_not_bound_a_tree():
     assert claim.evidence["method"] == "factors"
     with pytest.raises(Rejected, match="larger value"):
         check(H, [replace(claim, kind="littlestone", value=3)])
+
+
+def test_rectangles_are_found_on_scattered_points():
+    across = dimcheck.load("intervals:n=20").codes
+    down = np.random.default_rng(0).permutation(across, axis=1)
+    rows = np.unique((across[:, None] & down).reshape(-1, 20), axis=0) ^ np.arange(20) % 2
+    check(H := ConceptClass(rows.tolist(), as_labels=True), claims := claims_of(H, "vc", 4))
+    assert (claims[-1].value, claims[-1].evidence["method"]) == (4, "boxes")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from dimcheck.classes.table import ConceptClass
+from dimcheck.clock import check_time
 from dimcheck.dimensions.cubes import Cubes
 from dimcheck.dimensions.fat import Pseudo
 from dimcheck.dimensions.lcl import Lcl
@@ -29,6 +31,8 @@ from dimcheck.structures.witness import Tree
 from dimcheck.tables.cells import Ints
 
 _CASES_BEFORE_RELATIONS = 500
+_CASES_BEFORE_CORES = 1000
+_FIRST_CORES_SECONDS = 1.0
 _LCL_SECONDS = 5.0
 _MANY_CELLS = 1 << 19
 _FEW_LEVELS = (1, 8)
@@ -144,10 +148,43 @@ def _decide_by_peeling(H: ConceptClass, kind: Pattern, size: int, settings: Sett
     if done is None:
         if claim := _settle_by_relation(H, kind, size, settings):
             return claim
-        done = next(search for search in turns if not search.step())
+        # The walk is far the faster at refuting, but the finder may meet a rare pseudo-cube sooner.
+        if claim := _decide_by_cores(H, kind, size, settings, _FIRST_CORES_SECONDS):
+            return claim
+        if not all(finder.step() for _ in range(_CASES_BEFORE_CORES)):
+            done = finder
+        elif claim := _decide_by_cores(H, kind, size, settings, math.inf):
+            return claim
+        else:
+            done = next(search for search in turns if not search.step())
     if done.found is None:
         return refutation(kind, size, settings, "peeling", table, cases=packed(done.cases))
     columns = table.columns[sorted([*done.found.chosen, done.found.candidates[0]])].tolist()
-    rows = table.rows[done.found.rows[done.found.cells[0] > 0]]
+    return _pseudo_cube(H, kind, columns, table.rows[done.found.rows[done.found.cells[0] > 0]])
+
+
+def _decide_by_cores(
+    H: ConceptClass, kind: Pattern, size: int, settings: Settings, seconds: float
+) -> Claim | None:
+    from dimcheck.solvers.accelerators.cores import refutation_or_columns, suits_cores
+
+    if not suits_cores(H, kind):
+        return None
+    try:
+        with time_share(1, seconds):
+            answer = refutation_or_columns(H, kind, size, settings.jobs)
+    except Undecided:
+        check_time()
+        return None
+    if isinstance(answer, Claim):
+        return answer
+    search = PeelingSearch(PartialSet.empty(H.codes[:, answer], size), best_first=True)
+    while search.step():
+        pass
+    cube = search.found
+    return None if cube is None else _pseudo_cube(H, kind, answer, cube.rows[cube.cells[0] > 0])
+
+
+def _pseudo_cube(H: ConceptClass, kind: Pattern, columns: list[int], rows: Ints) -> Claim:
     rows = rows[np.unique(H.cells.at(rows[:, None], columns), axis=0, return_index=True)[1]]
-    return Claim.found(kind, size, _witness(H, kind, columns, rows))
+    return Claim.found(kind, len(columns), _witness(H, kind, columns, rows))

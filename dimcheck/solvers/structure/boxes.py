@@ -16,6 +16,8 @@ from dimcheck.solvers.structure.bits import ones_in, rows_with, some_rows
 from dimcheck.tables.cells import Ints
 
 _SAMPLE_ROWS = 1024
+_LOPSIDED = 0.6
+_MOST_EVEN = 256
 
 
 class _Chains:
@@ -79,11 +81,27 @@ def _orders(H: ConceptClass, low: Ints, most: int) -> list[list[int]] | None:
     return chains.orders(len(low))
 
 
+def _outside(sample: Ints) -> Ints:
+    """A guess at the low codes. Most columns are in few boxes, and close columns are in the same ones.
+
+    So from the most lopsided on, each column follows the one before it that is most like it.
+    """
+    signs = np.subtract(sample.T == 1, sample.T == 0, dtype=np.float32, order="C")
+    means = signs.mean(axis=1)
+    low: Ints = (means > 0).astype(np.int8)
+    order = np.argsort(-abs(means), kind="stable")
+    signs = (signs - means[:, None])[order]
+    for at in np.flatnonzero(abs(means[order]) < _LOPSIDED)[:_MOST_EVEN].tolist():
+        if at:
+            likeness = signs[:at] @ signs[at]
+            low[order[at]] = low[order[other := abs(likeness).argmax()]] ^ (likeness[other] < 0)
+    return low
+
+
 def find_boxes(H: ConceptClass, most: int) -> Document | None:
-    """At most so many orders. A box is taken to be the rarer side of each column, or else one code."""
-    sample = some_rows(H.codes, _SAMPLE_ROWS)
-    common = ((sample == 1).sum(axis=0) > (sample == 0).sum(axis=0)).astype(np.int8)
-    for low in {each.tobytes(): each for each in (common, common * 0, common * 0 + 1)}.values():
+    """At most so many orders."""
+    guess = _outside(some_rows(H.codes, _SAMPLE_ROWS))
+    for low in {each.tobytes(): each for each in (guess, guess * 0, guess * 0 + 1)}.values():
         if (orders := _orders(H, low, most)) is not None:
             return {"low": low.tolist(), "orders": orders}
     return None

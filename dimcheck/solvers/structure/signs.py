@@ -16,7 +16,7 @@ from dimcheck.tables.cells import Ints, row_blocks
 
 Floats = NDArray[np.floating[Any]]
 _MOST_COLUMNS = 1024
-_SAMPLE_ROWS = 256
+_SAMPLE_ROWS = 128
 _LEAST_SHARE = 0.45  # A halfspace has half of its weight or more in its linear part.
 _LEAST_GAP = 1.5
 _STEPS = 64
@@ -54,25 +54,30 @@ def _separators(signs: Floats, points: Floats) -> Floats | None:
     return None
 
 
+def _rank(values: Floats, least: int, most: int) -> int | None:
+    """After how many the squared singular values drop, if these have a large share of the sum."""
+    values = np.maximum(values[::-1], 1e-6 * values.max() + 1e-9)
+    gaps = values[least - 1 : most] / values[least : most + 1]
+    rank = least + int(gaps.argmax())
+    return rank if gaps.max() >= _LEAST_GAP and values[:rank].sum() >= _LEAST_SHARE * values.sum() else None
+
+
 def find_vectors(H: ConceptClass, least: int, most: int) -> Document | None:
-    """Their length, from `least` to `most`, is where the singular values drop."""
+    """Their length is from `least` to `most`."""
     width, least = len(H.instances), max(least, 1)
     if not least <= most < width <= min(_MOST_COLUMNS, len(H) // 4):
         return None
     sample = _signs(some_rows(H.codes, _SAMPLE_ROWS))
-    # A few squared singular values cannot have a large share of the sum if their squares have none.
-    if most * np.square(sample @ sample.T).sum() < (_LEAST_SHARE * np.abs(sample).sum()) ** 2:
+    if not _rank(np.linalg.eigvalsh(sample @ sample.T), least, most):
         return None
     gram = np.zeros((width, width))
     for block in row_blocks(len(H), width):
         signs = _signs(H.codes[block])
         gram += signs.T @ signs
-    values, vectors = (each[..., ::-1] for each in np.linalg.eigh(gram))
-    gaps = values[least - 1 : most] / np.maximum(values[least : most + 1], 1e-6)
-    rank = least + int(gaps.argmax())
-    if gaps.max() < _LEAST_GAP or 2 * rank * (len(H) + width) > MAX_PROOF_BYTES:
+    values, vectors = np.linalg.eigh(gram)
+    if not (rank := _rank(values, least, most)) or 2 * rank * (len(H) + width) > MAX_PROOF_BYTES:
         return None
-    points, parts = _whole(vectors[:, :rank]), []
+    points, parts = _whole(vectors[:, -rank:]), []
     if _separators(sample, points) is None:
         return None
     for block in row_blocks(len(H), width):
