@@ -114,6 +114,8 @@ class Records:
         for index, row in enumerate(self._sets):
             check_time()
             row[:] = np.frombuffer(walk.sets[index].to_bytes(self._set_bytes, "little"), np.uint8)
+            if isinstance(walk.sets, dict):  # It would make the set again, so need not keep it.
+                walk.sets.pop(index, None)
         if hasattr(walk, "counter"):
             self._bits = Tiles.of(walk).filled(walk.counter.cells)
 

@@ -1,8 +1,6 @@
 """Case analyses list what counting leaves open. Sets of rows, and of columns, are the bits of integers."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from itertools import pairwise
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -29,21 +27,8 @@ def pairs(evidence: Document, key: str) -> Pairs:
     return np.frombuffer(data, "<u4").astype(np.uint32, copy=False).data
 
 
-def topmost(forest: Pairs) -> dict[int, Pairs]:
-    """A forest is a depth and a column for each case, in preorder. By root, the forest below it."""
-    roots = [at for at in range(0, len(forest), 2) if forest[at] == forest[0]]
-    return {forest[at + 1]: forest[at + 2 : end] for at, end in pairwise([*roots, len(forest)])}
-
-
-def label_sets(cells: Any) -> Callable[[int], list[int]]:
-    """By column and code, the rows with that label. `cells` is an array of codes, or sparse `Ones`."""
-
-    @lru_cache(2**32 // len(cells))  # Those of a large graph would not all fit in memory.
-    def sets(column: int) -> list[int]:
+def label_sets(cells: Any) -> Iterator[list[int]]:
+    """For each column, by code, the rows with that label."""
+    for codes in cells.T:
         check_time()
-        if column >= cells.shape[1]:
-            raise malformed("a case names a column that does not exist")
-        codes = cells.T[column]
-        return [as_bits(codes == code) for code in range(max(int(codes.max()), 1) + 1)]
-
-    return sets
+        yield [as_bits(codes == code) for code in range(max(int(codes.max()), 1) + 1)]

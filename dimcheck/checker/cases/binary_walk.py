@@ -22,9 +22,11 @@ class _Sets(dict[int, int]):
         check_time()
         if len(self) * self.height > 2**32:
             self.clear()
-        is_last = at == 2 * len(self.columns)
-        self[at] = rows = (1 << self.height) - 1 if is_last else as_bits(self.columns[at // 2] == at % 2)
-        return rows
+        if at == 2 * len(self.columns):
+            return (1 << self.height) - 1
+        codes = self.columns[at // 2]
+        self[at & -2], self[at | 1] = as_bits(codes == 0), as_bits(codes == 1)
+        return self[at]
 
 
 class BinaryWalk(Walk):

@@ -1,6 +1,5 @@
 """Counts a set of rows by label, in all columns at once."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -16,12 +15,10 @@ class LabelCounter:
     def __init__(self, cells: Any) -> None:
         if len(cells) * (cells.max(axis=0).sum() + cells.shape[1]) > 2**31:
             raise Undecided("the class has too many concepts times labels for a case analysis")
-        self.cells = cells
-        self.sets, self.size = label_sets(cells), 8 * -(-len(cells) // 64)
-        columns = list(map(self.sets, range(cells.shape[1])))
-        words = b"".join(rows.to_bytes(self.size, "little") for sets in columns for rows in sets)
+        self.cells, self.columns, self.size = cells, list(label_sets(cells)), 8 * -(-len(cells) // 64)
+        words = b"".join(rows.to_bytes(self.size, "little") for sets in self.columns for rows in sets)
         self.words = np.frombuffer(words, np.uint64).reshape(-1, self.size // 8).T.copy()
-        self.starts = np.cumsum([0, *map(len, columns)])[:-1]
+        self.starts = np.cumsum([0, *map(len, self.columns)])[:-1]
         self.columns_with = lru_cache(2**28 // (300 + self.size))(self._columns_with)
 
     def having(self, labels: int, need: int, rows: int, start: int) -> int:
@@ -37,12 +34,5 @@ class LabelCounter:
 class CountingWalk(Walk):
     def __init__(self, cells: Any, shape: tuple[int, ...], cases: bytes, slots: int) -> None:
         self.counter = LabelCounter(cells)
-        columns = list(map(self.counter.sets, range(cells.shape[1])))
-        sets = [*(rows for own in columns for rows in own), (1 << len(cells)) - 1]
-        super().__init__(cells, sets, map(len, columns), shape, cases, slots)
-
-
-def members(bits: int) -> Iterator[int]:
-    while bits:
-        yield (bits & -bits).bit_length() - 1
-        bits &= bits - 1
+        sets = [*(rows for own in self.counter.columns for rows in own), (1 << len(cells)) - 1]
+        super().__init__(cells, sets, map(len, self.counter.columns), shape, cases, slots)

@@ -7,6 +7,7 @@ of no use if its point has fewer rows, or is peeled off for lack of a neighbour;
 cell left. The forest takes candidates in turn, each without those before it, until fewer than r remain.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,13 @@ from ...clock import check_time
 from ...errors import Rejected
 from ...model.table import Ints
 from ..envelope import Statement
-from . import Pairs, pairs, size_refuted, topmost
+from . import Pairs, pairs, size_refuted
+
+
+def _topmost(forest: Pairs) -> dict[int, Pairs]:
+    """A forest is a depth and a column for each case, in preorder. By root, the forest below it."""
+    roots = [at for at in range(0, len(forest), 2) if forest[at] == forest[0]]
+    return {forest[at + 1]: forest[at + 2 : end] for at, end in pairwise([*roots, len(forest)])}
 
 
 def _numbered(keys: Ints) -> Ints:
@@ -66,7 +73,7 @@ def _check_case(
         [_peeled(cells[at : at + step], pattern, lines, wanted) for at in range(0, len(cells), step)]
     )
     left = np.count_nonzero(cells, axis=1) > 0
-    for column, below in topmost(forest).items() if wanted > 1 else ():
+    for column, below in _topmost(forest).items() if wanted > 1 else ():
         for index in np.flatnonzero(left & (candidates == column)):
             left[index] = False
             rest, labels = cells[left], cells[index]

@@ -19,7 +19,7 @@ class Sequences:
     def __init__(self, H: Any, kind: Any, depth: int) -> None:
         if len(H) * sum(map(len, H.labels)) > 2**31:
             raise Undecided("the class has too many concepts times labels for a case analysis")
-        self.columns = list(map(label_sets(H.codes), range(len(H.instances))))
+        self.columns = list(label_sets(H.codes))
         self.has_tree = lru_cache(2**28 // (300 + len(H) // 8))(self._has_tree)
         self.depth, self.turns = depth, min(kind.largest, len(H.instances))
         self.starts = self._starts([2 ** len(H) - 1], [])

@@ -13,7 +13,6 @@ from ...errors import Rejected, Undecided
 from ...model.fields import Document, unpack
 from ...model.table import as_bits
 from . import pairs
-from .counting import members
 
 
 def label_count(codes: Any) -> int:
@@ -88,7 +87,9 @@ def first_leaders(codes: Any, evidence: Document, fix_labels: bool) -> Leaders |
     @cache
     def under(symmetries: int) -> Leaders | None:
         check_time()
-        if (is_least := orbits(moves[list(members(symmetries))]) == columns).all():
+        if (
+            is_least := orbits(moves[[i for i in range(len(moves)) if symmetries >> i & 1]]) == columns
+        ).all():
             return None
         return Leaders(as_bits(is_least), lambda x: under(symmetries & fixing[x]))
 
