@@ -189,6 +189,7 @@ def test_fuel_that_runs_out_is_no_answer():
 
 
 def test_a_search_that_stops_without_an_answer_refutes_nothing(monkeypatch):
+    monkeypatch.setattr(by_symmetry, "is_within_reach", lambda shape: False)
     monkeypatch.setattr(by_symmetry, "exhaust", lambda problem, settings: tasks.Outcome(None))
     with pytest.raises(dimcheck.InternalFault):
         trees.decide_fully(dimcheck.load("cube:n=3"), kind_named("lcl"), 3, Settings("search"))

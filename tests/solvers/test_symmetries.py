@@ -39,7 +39,7 @@ def always_by_symmetry(monkeypatch):
     monkeypatch.setattr(subtrees, "_MOST_CELLS", 0)
     monkeypatch.setattr(trees, "dive", lambda *_: Outcome(None))
     monkeypatch.setattr(by_symmetry, "_SHARE_OF_ORBITS", 0.99)
-    monkeypatch.setattr(by_symmetry, "_SHARE_WITH_MEMO", 0.99)
+    monkeypatch.setattr(by_symmetry, "_SMALL_SHARE", 0.99)
     monkeypatch.setattr(openings, "_LARGE_ORBITS", 1)
 
 

@@ -22,7 +22,15 @@ from dimcheck.solvers.accelerators.kernels import basics, frames
 from dimcheck.solvers.accelerators.memory import TreeLayout
 from dimcheck.solvers.accelerators.openings import Opening, Planner
 from dimcheck.solvers.accelerators.subtable import Subtable
-from dimcheck.solvers.accelerators.tasks import Outcome, Problem, exhaust, exhaust_each, first_look, joined
+from dimcheck.solvers.accelerators.tasks import (
+    Outcome,
+    Problem,
+    exhaust,
+    exhaust_each,
+    first_look,
+    joined,
+    kernel_named,
+)
 from dimcheck.solvers.settings import Settings
 from dimcheck.solvers.symmetries.finding import is_within_reach, may_have_few_orbits, symmetries
 from dimcheck.solvers.symmetries.groups import Group, Permutation, derivation
@@ -31,7 +39,7 @@ from dimcheck.tables.cells import Ints
 _FIRST_STIRS = 16
 _SHORT_FUEL = 100_000_000  # About what it takes to find the symmetries.
 _SHARE_OF_ORBITS = 0.75
-_SHARE_WITH_MEMO = 1 / 3  # Small groups save little where the memo table shares the work anyway.
+_SMALL_SHARE = 1 / 3  # Small groups save little where a memo table or learnt clauses share the work.
 
 _found: WeakKeyDictionary[Table, dict[tuple[bytes, bytes], Ints]] = WeakKeyDictionary()
 
@@ -70,10 +78,11 @@ def search_plain_trees(
 
     def is_settled() -> bool:
         nonlocal outcome
-        outcome = first_look(problem, settings.prove, _SHORT_FUEL)
+        is_compiled = kernel_named(problem.kernel).is_compiled
+        outcome = first_look(problem, settings.prove, _SHORT_FUEL if is_compiled else _SHORT_FUEL // 1000)
         return outcome.answer is not None
 
-    share = _SHARE_WITH_MEMO if len(shape) > 1 else _SHARE_OF_ORBITS
+    share = _SMALL_SHARE if len(shape) > 1 else _SHARE_OF_ORBITS
     if (is_set or levels) and (found := _group_of(H, table, share, not is_set, is_settled)):
         return (
             found.for_sets(problem, shape, settings) if is_set else found.in_order(problem, levels, settings)
@@ -85,7 +94,7 @@ def fixers_for_clauses(H: Any, kind: object) -> Document:
     """The options for `checker.leader_clauses`, if they are of use."""
     if not (isinstance(kind, Trees) and isinstance(H, ConceptClass)):
         return {}
-    found = _group_of(H, Subtable.whole(H.cells), _SHARE_OF_ORBITS, moves_values=False)
+    found = _group_of(H, Subtable.whole(H.cells), _SMALL_SHARE, moves_values=False)
     return found.guide()[1] if found else {}
 
 
