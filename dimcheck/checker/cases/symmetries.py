@@ -87,9 +87,9 @@ def first_leaders(codes: Any, evidence: Document, fix_labels: bool) -> Leaders |
     @cache
     def under(symmetries: int) -> Leaders | None:
         check_time()
-        if (
-            is_least := orbits(moves[[i for i in range(len(moves)) if symmetries >> i & 1]]) == columns
-        ).all():
+        left = np.frombuffer(symmetries.to_bytes(len(moves) // 8 + 1, "little"), np.uint8)
+        is_least = orbits(moves[np.flatnonzero(np.unpackbits(left, bitorder="little"))]) == columns
+        if is_least.all():
             return None
         return Leaders(as_bits(is_least), lambda x: under(symmetries & fixing[x]))
 
