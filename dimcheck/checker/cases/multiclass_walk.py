@@ -28,7 +28,7 @@ class MulticlassWalk(CountingWalk):
         need, is_last = self.need(level), self.block_end[level] == level + 1
         self.list_cases(level, cases)
         for start in range(0, self.width, 64):
-            passing = self.passing(branch, need, start)
+            passing = self.passing(branch, need, start, -1)
             while passing:
                 check_time()
                 self.chosen[level] = x = start + ((passing & -passing) - 1).bit_count()
@@ -43,15 +43,15 @@ class MulticlassWalk(CountingWalk):
                 else:
                     self.extend(level + 1, top, self.cut_branch(branch, x, need, top, top + 1), below)
 
-    def passing(self, branch: int, need: int, start: int) -> int:
-        """A bit for each of the 64 columns from `start` on."""
+    def passing(self, branch: int, need: int, start: int, wanted: int) -> int:
+        """A bit for each of the 64 columns from `start` on, if it is wanted and passes."""
         once = twice = 0
         if self.sizes[branch]:
-            twice = self.counter.having(2, need, self.parts[branch], start)
+            twice = self.counter.having(2, need, self.parts[branch], start) & wanted
         else:
             for at in range(self.fork_from[branch], self.fork_to[branch]):
-                if once or at + 1 < self.fork_to[branch]:
-                    passing = self.passing(self.order[at], need, start)
+                if asked := wanted if at + 1 < self.fork_to[branch] else once:
+                    passing = self.passing(self.order[at], need, start, asked)
                     once, twice = once | passing, twice | once & passing
         self.passes[branch] = twice
         return twice
