@@ -11,9 +11,11 @@ import pytest
 import dimcheck
 from dimcheck import ConceptClass, Rejected
 from dimcheck.checker.cases import VERSION
-from dimcheck.checker.cases.symmetries import first_leaders, orbits, row_set
+from dimcheck.checker.cases.symmetries import first_leaders, orbits, read_symmetries, row_set
 from dimcheck.checker.clausal import ENCODING
 from dimcheck.dimensions import kind_named
+from dimcheck.errors import EngineDied
+from dimcheck.online.regret import symmetry as regret_symmetry
 from dimcheck.solvers import sat
 from dimcheck.solvers.accelerators import by_symmetry, openings, subtrees, trees
 from dimcheck.solvers.accelerators.evidence import packed
@@ -146,6 +148,27 @@ def test_stabilisers_of_the_symmetric_group():
         assert group.carrier(point, 8).image[point] == 8
         group = group.fixing(point)
         assert group.orbits.tolist() == np.minimum(points, point + 1).tolist()
+
+
+def test_a_guide_for_a_huge_group_stops_short_of_what_the_checker_keeps(always_by_symmetry, monkeypatch):
+    monkeypatch.setattr(by_symmetry, "_MOST_IMAGES", 2**17)
+    H = dimcheck.load("singletons:n=40")
+    evidence = by_symmetry.fixers_for_clauses(H, kind_named("littlestone"))
+    assert read_symmetries(H.codes, evidence).size <= 2**17
+    assert first_leaders(H.codes, evidence, fix_labels=False).after(0).columns == 0b11
+    monkeypatch.setattr(by_symmetry, "_MOST_IMAGES", 2**10)
+    assert not by_symmetry.fixers_for_clauses(H, kind_named("littlestone"))
+
+
+def test_regret_does_without_an_igraph_that_fails_or_errs(monkeypatch):
+    def die(*_):
+        raise EngineDied("igraph is broken")
+
+    moves = np.array([(1, 0, 0), (0, 1, 0)])
+    monkeypatch.setattr(regret_symmetry, "run_in_child", die)
+    assert regret_symmetry.symmetries(moves).tolist() == [[0, 1, 2]]
+    monkeypatch.setattr(regret_symmetry, "run_in_child", lambda *_: [[0, 2, 1], [1, 0, 2]])
+    assert regret_symmetry.symmetries(moves).tolist() == [[0, 1, 2], [1, 0, 2]]
 
 
 def claim_with(name, size, method, **numbers):

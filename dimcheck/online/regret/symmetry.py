@@ -6,9 +6,10 @@ from importlib.util import find_spec
 
 import numpy as np
 
+from dimcheck.clock import check_time
 from dimcheck.runtime.child import run_in_child
 from dimcheck.solvers.symmetries import bliss
-from dimcheck.solvers.symmetries.finding import may_have_few_orbits
+from dimcheck.solvers.symmetries.finding import may_have_few_orbits, search_time
 from dimcheck.tables.cells import DenseCells, Ints
 
 _MOST_SYMMETRIES = 384
@@ -24,6 +25,17 @@ def _graph(signed: Ints) -> bliss.Graph:
     return bliss.Graph([0] * count + [1] * height + (2 + scores).tolist(), ends.tobytes(), count)
 
 
+def _generators(signed: Ints) -> Ints:
+    """Those that igraph proposes, once they have been tried on the moves."""
+    kept, moves = [], {move.tobytes() for move in signed}
+    with search_time():
+        for image in run_in_child(bliss.automorphisms, _graph(signed)):
+            check_time()
+            if {move.tobytes() for move in signed.take(image, axis=1)} == moves:
+                kept.append(image)
+    return np.array(kept, int).reshape(-1, signed.shape[1])
+
+
 def symmetries(moves: Ints) -> Ints:
     """Some symmetries, a row each, the identity first. Any choice is sound; more merge more states."""
     found = [np.arange(count := moves.shape[1])]
@@ -33,9 +45,9 @@ def symmetries(moves: Ints) -> Ints:
     ranks = np.unique(signed, return_inverse=True)[1].reshape(signed.shape)
     # Here the concepts are the columns, so this asks whether any two may be in one orbit.
     if may_have_few_orbits(DenseCells(ranks), count - 1):
-        generators, seen = run_in_child(bliss.automorphisms, _graph(signed)), {found[0].tobytes()}
+        generators, seen = _generators(signed), {found[0].tobytes()}
         for each in found:
-            for product in each[np.array(generators, int).reshape(-1, count)]:
+            for product in each[generators]:
                 if len(found) < _MOST_SYMMETRIES and product.tobytes() not in seen:
                     seen.add(product.tobytes())
                     found.append(product)

@@ -38,6 +38,7 @@ from dimcheck.tables.cells import Ints
 
 _FIRST_STIRS = 16
 _SHORT_FUEL = 100_000_000  # About what it takes to find the symmetries.
+_MOST_IMAGES = 2**25  # In all the permutations of a guide. The checker keeps twice as many.
 _SHARE_OF_ORBITS = 0.75
 _SMALL_SHARE = 1 / 3  # Small groups save little where a memo table or learnt clauses share the work.
 
@@ -55,6 +56,8 @@ def _group_of(
         if not may_have_few_orbits(table.cells, most) or is_settled():
             return None
         known[key] = symmetries(table.cells.codes)
+    if _FIRST_STIRS * known[key].size > _MOST_IMAGES:
+        return None
     found = _Symmetries(table.cells.codes, known[key], moves_values)
     return found if found.orbit_count <= most else None
 
@@ -114,7 +117,8 @@ class _Symmetries:
         return numbers, {"symmetries": packed(self._symmetries), "quotients": packed(quotients)}
 
     def guide(self) -> tuple[Ints, Document]:
-        states, fixers = guide_for(self._group, self._codes.shape[1])
+        most = _MOST_IMAGES // self._symmetries.shape[1]
+        states, fixers = guide_for(self._group, self._codes.shape[1], most)
         numbers, evidence = self._evidence(fixers)
         padding = [0] * (len(fixers) % 2)  # They are read in pairs.
         return states, evidence | {"fixers": packed([numbers[each] for each in fixers] + padding)}

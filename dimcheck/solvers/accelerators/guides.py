@@ -27,7 +27,7 @@ class Guide(NamedTuple):
     """Generators for all the states."""
 
 
-def guide_for(group: Group, width: int) -> Guide:
+def guide_for(group: Group, width: int, most_permutations: int) -> Guide:
     """The group moves the columns, or else their values, which a state then fixes too."""
     labels = len(group.identity.image) // width
     groups: list[Group] = []
@@ -59,5 +59,7 @@ def guide_for(group: Group, width: int) -> Guide:
         fixing = groups[index]
         for value in range(x * labels, (x + 1) * labels):
             fixing = fixing.fixing(value)
+        if group.permutations_made() > most_permutations:
+            break
         states[index][x] = number_of(fixing)
     return Guide(np.reshape(states, (-1, width)), [each for group in groups for each in group.generators])

@@ -6,15 +6,12 @@ import numpy as np
 
 from dimcheck.checker.cases.symmetries import label_count, row_set
 from dimcheck.clock import check_time
-from dimcheck.errors import EngineDied, OutOfTime
 from dimcheck.runtime.child import run_in_child
-from dimcheck.runtime.deadline import time_share, whole_time
 from dimcheck.solvers.symmetries import bliss
-from dimcheck.solvers.symmetries.finding import is_within_reach, table_graph
+from dimcheck.solvers.symmetries.finding import is_within_reach, search_time, table_graph
 from dimcheck.tables.cells import DenseCells, Ints, distinct_rows
 
 _MOST_EDGES = 2**24
-_SHARE = 0.25
 
 
 class AlikeColumns:
@@ -30,18 +27,17 @@ class AlikeColumns:
         height, whole = self._codes.shape
         widths = range(whole - 1 - len(self._maps), least - 1, -1)
         if self._has_hope and widths and height * sum(width**2 for width in widths) <= _MOST_EDGES:
-            try:
-                with whole_time(), time_share(_SHARE):  # They serve later questions too.
-                    self._extend(widths)
-            except (OutOfTime, EngineDied):
-                self._has_hope = False
+            self._has_hope = False
+            with search_time():
+                self._has_hope = self._extend(widths)
         return self._maps[: whole - least] if 0 < whole - least <= len(self._maps) else None
 
-    def _extend(self, widths: range) -> None:
+    def _extend(self, widths: range) -> bool:
+        """Returns False if it is no use asking igraph again."""
         families: list[list[Ints]] = []
         for width in widths:
             if (tables := self._without_each(width)) is None:
-                return
+                return True
             families.append(tables)
         graphs = [[table_graph(table, self._labels) for table in tables] for tables in families]
         for tables, found in zip(families, run_in_child(bliss.maps_onto_last, graphs)):
@@ -52,9 +48,9 @@ class AlikeColumns:
             if len(maps) < len(tables) - 1 or any(
                 row_set(table, self._labels, image) != rows for table, image in zip(tables, maps)
             ):
-                self._has_hope = False
-                return
+                return False
             self._maps.append(maps)
+        return True
 
     def _without_each(self, width: int) -> list[Ints] | None:
         """The first columns, one too many, without each in turn. None if counts tell these tables apart."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 
 import numpy as np
@@ -22,6 +22,15 @@ _MOST_PAIRED_VALUES = 512
 _FEW_EDGES = 2**16
 _ROUNDS = 2
 _SHARE = 0.25
+
+
+@contextmanager
+def search_time() -> Iterator[None]:
+    """Leaves the block if igraph is slow or fails. What it finds is kept for later questions, so it is not
+    charged to this one's time alone.
+    """
+    with suppress(OutOfTime, EngineDied), whole_time(), time_share(_SHARE):
+        yield
 
 
 def is_within_reach(shape: tuple[int, int]) -> bool:
@@ -119,8 +128,7 @@ def symmetries(codes: Ints) -> Ints:
     """Generators, a line each, that have been tried on the table. Its rows must all differ."""
     labels, found = label_count(codes), []
     if is_within_reach((len(codes), codes.shape[1])) and codes.shape[1] * labels <= _MOST_VALUES:
-        # The caller keeps them for later questions, so they are not charged to this one's time alone.
-        with suppress(OutOfTime, EngineDied), whole_time(), time_share(_SHARE):
+        with search_time():
             rows = row_set(by_column := np.asfortranarray(codes), labels)
             for graph in _graphs(codes, labels):
                 images = [

@@ -67,6 +67,10 @@ class Group:
         least: Ints = orbits(self.moves)
         return least
 
+    def permutations_made(self) -> int:
+        """At least as many as have been made since the identity was."""
+        return next(_serials) - self.identity.serial
+
     def carrier(self, start: int, end: int) -> Permutation:
         """An element that takes one point to another of its orbit."""
         if start not in self._trees:
