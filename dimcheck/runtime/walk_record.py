@@ -98,9 +98,9 @@ def _sort(value: Any) -> str:
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> Any:
-    """Zeros that start on a cache line. They take memory only once they are used."""
+    """Zeros with cache lines of their own. They take memory only once they are used."""
     length = prod(shape) * np.dtype(dtype).itemsize
-    block = np.zeros(length + 64, np.uint8)
+    block = np.zeros(length + 128, np.uint8)
     return block[-block.ctypes.data % 64 :][:length].view(dtype).reshape(shape)
 
 
@@ -132,7 +132,7 @@ class Records:
                 errors.append(error)
                 return 0
 
-        record = np.zeros(_FIELDS + 2 * len(self._layout.fields), np.int64)
+        record = _aligned((_FIELDS + 2 * len(self._layout.fields),), np.int64)
         self._buffers.append(callback := _Callback(call_back))
         record[VECTORS], record[CALLBACK] = (
             self._layout.vectors,
@@ -154,7 +154,10 @@ class Records:
     def _buffer(self, name: str, sort: str, value: Any) -> Any:
         walk = self._walk
         if isinstance(value, array):
-            return np.array(value, copy=name not in walk.shared)
+            if name in walk.shared:
+                return np.asarray(value)
+            (own := _aligned((len(value),), value.typecode))[:] = value
+            return own
         if sort == "Sets":
             return self._sets if name in walk.shared else _aligned((len(value), self._set_bytes), np.uint8)
         addresses = map(self._address, (self._bits, *np.zeros((2, walk.height + 64), np.int64)))
