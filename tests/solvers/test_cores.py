@@ -1,11 +1,16 @@
 """Peeling by the checker's own walk, against brute force."""
 
+import tracemalloc
+
 import brute
+import numpy as np
 import pytest
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected
+from dimcheck.checker.cases.cores import Cores
 from dimcheck.dimensions import kind_named
+from dimcheck.errors import Undecided
 from dimcheck.solvers.accelerators import shattered_sets
 from dimcheck.solvers.accelerators.cores import refutation_or_columns
 from dimcheck.solvers.settings import Settings
@@ -37,6 +42,17 @@ def test_it_agrees_with_the_other_search_and_gives_witnesses(source, monkeypatch
     for size in range(depth, min(depth + 1, DS.counting_bound(H)) + 1):
         check(H, [claim := shattered_sets.decide(H, DS, size, Settings(prove=True))])
         assert claim.witness if size == depth else claim.evidence["method"] == "cores"
+
+
+def test_a_table_past_the_limit_is_not_copied():
+    cells = np.zeros((500, 8200), np.int8)
+    tracemalloc.start()
+    try:
+        with pytest.raises(Undecided, match="too large"):
+            Cores(cells, 2, list(range(8200)))
+        assert tracemalloc.get_traced_memory()[1] < cells.size
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_forged_order_or_another_kind_is_refused():

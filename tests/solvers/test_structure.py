@@ -161,6 +161,13 @@ def test_an_undefined_cell_hides_no_change():
         check(H, [stated("vc", 1, "changes", low=[0] * 3, order=[0, 1, 2])])
 
 
+def test_many_changes_are_refused_without_counting_their_rows(monkeypatch):
+    monkeypatch.setattr(Changes, "_size", lambda *_: pytest.fail("counted"))
+    claim = stated("littlestone", 4, "changes", low=[0] * 500, order=list(range(500)))
+    with pytest.raises(Rejected, match="changes side"):
+        check(dimcheck.load("noise:m=32,n=500,seed=1"), [claim])
+
+
 def test_products_of_zero_are_no_positive_signs():
     claim = stated("vc", 1, "signs", rank=1, vectors=packed_vectors([0] * 6))
     with pytest.raises(Rejected, match="wrong sign"):

@@ -42,12 +42,12 @@ class Cores(Walk):
 
     def __init__(self, cells: Any, size: int, order: list[int]) -> None:
         super().__init__(cells, [0], [0] * len(order), (size,), b"", 0)
-        columns, found = [], dict[tuple[int, int], int]()
-        for codes in cells.T[order]:
+        new_codes, found = [], dict[tuple[int, int], int]()
+        for codes in (cells[:, x] for x in order):
             check_time()
             is_common = np.append(np.bincount(codes[codes >= 0]) >= self.need(0), False)
-            columns.append(np.where(is_common, np.cumsum(is_common) - 1, -1)[codes])
-        self.span = int(np.max(columns)) + 2
+            new_codes.append(np.where(is_common, np.cumsum(is_common) - 1, -1))
+        self.span = int(max(map(np.max, new_codes))) + 2
         if max(self.height, self.width) * max(self.span, self.width, size * size) > 2**26:
             raise Undecided("the class is too large for this case analysis")
 
@@ -57,7 +57,9 @@ class Cores(Walk):
                 raise HasCube(sorted(found[get_ident(), each] for each in range(size)))
             return 0
 
-        self.codes = array("I", (np.array(columns) % self.span).astype(np.uint32).tobytes())
+        self.codes = array("I")
+        for x, new in zip(order, new_codes):
+            self.codes.frombytes((new % self.span).astype(np.uint32)[cells[:, x]].tobytes())
         self.report, self.taken = report, zeros(self.width**2)
         self.rows, self.slots = array("I", range(self.height)) * size, zeros(size * self.height)
         self.lines, self.tally = zeros(size * size * self.height), zeros(self.height * self.span)

@@ -80,5 +80,6 @@ def count_changes(H: Table, evidence: Document) -> tuple[Ints, int]:
 def check(H: Any, claim: Statement, earlier: object) -> None:
     shape = shape_refuted(H, claim)
     columns, most = count_changes(H, claim.evidence)
-    if max(shape) <= most and (game := Changes(len(columns), most)).has_tree(game.whole, sum(shape)):
+    game = Changes(len(columns), most)  # It shatters `most` columns, and is slow to count if they are many.
+    if sum(shape) <= most or (max(shape) <= most and game.has_tree(game.whole, sum(shape))):
         raise Rejected(f"a row changes side {most} times, which allows a larger value")
