@@ -178,7 +178,8 @@ class Ledger:
             while time_left() and self._is_open(goal) and (depth := self._next_depth(goal)):
                 can_descend = goal.threshold is None and (self.result(kind).upper or 0) > depth
                 with time_share(1 - _DESCENT_SHARE * can_descend), crash_as_death():
-                    self._ask(kind, depth)
+                    if goal.threshold is None or not self._short_search_settles(kind, depth):
+                        self._ask(kind, depth)
         except OutOfTime:
             pass
         except Undecided as error:
@@ -252,13 +253,21 @@ class Ledger:
             report(f"{self.result(kind)}; trying {depth}")
         self._record(claim or solver.decide_fully(self.H, kind, size, self.settings))
 
+    def _awaits_structure(self, kind: Dimension) -> bool:
+        is_auto = self.settings.backend == "auto"
+        return is_auto and kind.name not in self._structured and may_use_structure(self.H, kind)
+
+    def _short_search_settles(self, kind: Dimension, depth: int) -> bool:
+        """One bound may be far easier than a factor's value. A solver with stages has its own first look."""
+        if self._awaits_structure(kind) and not decides_in_stages(solver_for(kind, "auto")):
+            with suppress(Undecided), time_share(0.2, _FIRST_LOOK_SECONDS):
+                self._record(decide(self.H, kind, depth, self.settings))
+                return True
+        return False
+
     def _structure_settles(self, kind: Dimension, depth: int) -> bool:
         """Takes the bounds that the table's structure gives, once for each kind."""
-        if (
-            self.settings.backend != "auto"
-            or kind.name in self._structured
-            or not may_use_structure(self.H, kind)
-        ):
+        if not self._awaits_structure(kind):
             return False
         from dimcheck.solvers.structure.bounds import structural_claims
 

@@ -80,6 +80,13 @@ def test_a_certificate_rests_on_structure_where_the_search_is_slow():
     assert [(claim.value, claim.basis) for claim in certificate.claims] == [(4, "witness"), (4, "structure")]
 
 
+def test_an_easy_bound_does_not_wait_for_the_factors(monkeypatch):
+    monkeypatch.setattr("dimcheck.solvers.ledger._FIRST_LOOK_SECONDS", 600)
+    monkeypatch.setattr("dimcheck.solvers.ledger.Ledger._solve_part", lambda *_: pytest.fail("solved"))
+    H = dimcheck.product("noise:m=600,n=30,seed=1", "cube:n=1")
+    assert dimcheck.certify(H, "ds", at_least=3, timeout=None).result().lower >= 3
+
+
 def test_noise_has_no_structure():
     assert not claims_of(dimcheck.load("noise:m=600,n=30,seed=1"), "vc", 6)
 
