@@ -3,9 +3,9 @@
 Unlike a search kernel, a walk reads what nobody vouches for. So every index is checked, and an error or the
 deadline unwinds all calls. The part of Python that is taken, where anything else is an InternalFault:
 
-- integers that stay within 64 bits, pairs of them, truth values, and `range`s;
+- integers that stay within 64 bits, a module's CONSTANTS, pairs of them, truth values, and `range`s;
 - assignments, `if`, `while`, `for` over a range, `return`, and calls of the walk's own methods;
-- the walk's fields, which are never assigned to: integers, `Numbers` and `Sets`, and a `LabelCounter`;
+- the walk's fields, which are never assigned to: integers, `Numbers` and `Sets`;
 - on members of `Sets`, which are integers of any width: `&`, `^`, `bit_count` and `hash`;
 - `check_time()`, and calls back into Python: of a field that is a function, or of one that only raises.
 """
@@ -159,8 +159,10 @@ class _Method:
     def for_loop(self, node: ast.For) -> None:
         code, counter, span, step = self.code, self.head.alloca(WORD), node.iter, 1
         match span:
-            case ast.Call(ast.Name("range") as name, [start, stop, ast.Constant(int(by))]) if by > 0:
-                span, step = ast.Call(name, [start, stop], []), by
+            case ast.Call(ast.Name("range") as name, [start, stop, by]):
+                span, step = ast.Call(name, [start, stop], []), self.value(by).constant
+                if step <= 0:
+                    raise _unknown(node.iter)
         first, end = self.bounds(self.value(span))
         code.store(first, counter)
         with self.loop(lambda: code.icmp_signed("<", code.load(counter), end), node.orelse):
@@ -229,6 +231,8 @@ class _Method:
         match node:
             case ast.Constant(int(number)):
                 return WORD(int(number))
+            case ast.Name(name) if name.isupper():
+                return WORD(self.names[name])
             case ast.Name(name):
                 return self.views[name] if name in self.views else code.load(self.variables[name])
             case ast.Tuple([left, right]):
@@ -245,7 +249,7 @@ class _Method:
                 if owner.sort == "Sets":
                     return lambda at: code.load(code.gep(address, [at]), align=8)
                 return code.zext(code.load(address), WORD)
-            case ast.BinOp(left, ast.Mod(), ast.Call(ast.Name("len")) as right):
+            case ast.BinOp(left, ast.Mod(), right):
                 number, length = self.value(left), self.value(right)
                 self.leave_if(
                     code.icmp_signed("<", code.or_(number, code.sub(length, WORD(1))), WORD(0)), BAD_INDEX
@@ -262,6 +266,8 @@ class _Method:
                 return apply(first, second)
             case ast.UnaryOp(ast.USub(), operand):
                 return code.neg(self.value(operand))
+            case ast.UnaryOp(ast.Invert(), operand):
+                return code.not_(self.value(operand))
             case ast.UnaryOp(ast.Not(), operand):
                 return code.zext(code.not_(self.truth(self.value(operand))), WORD)
             case ast.Compare(
@@ -300,8 +306,6 @@ class _Method:
                 if callable(rows := self.value(number)):
                     return wide.bit_count(code, self.vectors, rows, self.layout.lanes)
                 return code.ctpop(rows)
-            case ast.Attribute(ast.Attribute() as counter, "having"), [_, _, _, _]:
-                return wide.having(code, self.vectors, self.value(counter).address, *values)
             case ast.Name(name), [] if self.names[name] is check_time:
                 self.leave_if(self.truth(code.load_atomic(self.place(HALT), "monotonic", 8)), HALTED)
                 return None

@@ -7,7 +7,7 @@ import inspect
 from array import array
 from math import prod
 from types import FunctionType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -21,42 +21,7 @@ CALLBACK = 3  # the address of a function that takes the number of a callback, a
 _FIELDS = 4  # and two words for each field: a value, or an address and a length.
 
 _Callback = ctypes.CFUNCTYPE(*[ctypes.c_int64] * 4)
-SHEET_WORDS = 4
 _MOST_BYTES = 2**29
-
-
-class Tiles(NamedTuple):
-    """A `LabelCounter`. A *tile* of up to 64 columns has sheets, in which each row has SHEET_WORDS words.
-
-    A word has a bit for each column of the tile and each of a few labels, which is 1 if the row has it.
-    """
-
-    height: Any
-    span: Any  # The columns of a tile.
-    labels_a_word: Any
-    sheets: Any  # Of each tile.
-    bits: Any  # The address of the sheets, and those of room for two lists.
-    listed: Any
-    places: Any
-
-    @classmethod
-    def of(cls, walk: Any) -> Tiles:
-        span = min(max(walk.width, 1), 64)
-        sheets = -(-int(np.diff(walk.first).max(initial=1)) // (64 // span * SHEET_WORDS))
-        return cls(walk.height, span, 64 // span, sheets, 0, 0, 0)
-
-    def shape(self, width: int) -> tuple[int, ...]:
-        return -(-width // 64), self.sheets, self.height, SHEET_WORDS
-
-    def filled(self, cells: Any) -> Any:
-        bits = _aligned(self.shape(cells.shape[1]), np.uint64)
-        for x, codes in enumerate(cells.T):
-            check_time()
-            rows = np.flatnonzero(codes >= 0)
-            word, label = np.divmod(codes[rows].astype(np.int64), self.labels_a_word)
-            place = (label * self.span + x % 64).astype(np.uint64)
-            bits[x // 64, word // SHEET_WORDS, rows, word % SHEET_WORDS] |= np.uint64(1) << place
-        return bits
 
 
 class Layout:
@@ -83,18 +48,15 @@ class Layout:
         return f"{self.walk.__name__}-{self.lanes}{'' if self.is_short else 'n'}"
 
     def fits(self, walk: Any) -> bool:
-        """Whether its sets, and a counter's tiles, fit in memory all at once."""
-        words = walk.first[-1] * self.lanes * self.vectors
-        if hasattr(walk, "counter"):
-            words += prod(Tiles.of(walk).shape(walk.width))
-        return bool(8 * words <= _MOST_BYTES)
+        """Whether the table's sets fit in memory all at once."""
+        return bool(8 * walk.first[-1] * self.lanes * self.vectors <= _MOST_BYTES)
 
 
 def _sort(value: Any) -> str:
     if isinstance(value, array):
         return {"I": "Halves", "Q": "Words"}[value.typecode]
     sorts = {int: "int", list | dict: "Sets", FunctionType: "Callable"}
-    return next((name for sort, name in sorts.items() if isinstance(value, sort)), "LabelCounter")
+    return next(name for sort, name in sorts.items() if isinstance(value, sort))
 
 
 def _aligned(shape: tuple[int, ...], dtype: Any) -> Any:
@@ -116,8 +78,6 @@ class Records:
             row[:] = np.frombuffer(walk.sets[index].to_bytes(self._set_bytes, "little"), np.uint8)
             if isinstance(walk.sets, dict):  # It would make the set again, so need not keep it.
                 walk.sets.pop(index, None)
-        if hasattr(walk, "counter"):
-            self._bits = Tiles.of(walk).filled(walk.counter.cells)
 
     def new(self, errors: list[BaseException]) -> Any:
         """What a callback raises is added to `errors`."""
@@ -143,7 +103,7 @@ class Records:
             if sort == "int":
                 record[place] = value
             elif sort != "Callable":
-                buffer = self._buffer(name, sort, value)
+                buffer = self._buffer(name, value)
                 record[place : place + 2] = self._address(buffer), len(buffer)
         return record
 
@@ -151,14 +111,11 @@ class Records:
         self._buffers.append(buffer)
         return int(buffer.ctypes.data)
 
-    def _buffer(self, name: str, sort: str, value: Any) -> Any:
+    def _buffer(self, name: str, value: Any) -> Any:
         walk = self._walk
         if isinstance(value, array):
             if name in walk.shared:
                 return np.asarray(value)
             (own := _aligned((len(value),), value.typecode))[:] = value
             return own
-        if sort == "Sets":
-            return self._sets if name in walk.shared else _aligned((len(value), self._set_bytes), np.uint8)
-        addresses = map(self._address, (self._bits, *np.zeros((2, walk.height + 64), np.int64)))
-        return np.array([*Tiles.of(walk)[:-3], *addresses], np.int64)
+        return self._sets if name in walk.shared else _aligned((len(value), self._set_bytes), np.uint8)

@@ -8,7 +8,7 @@ import pytest
 
 import dimcheck
 from dimcheck import ConceptClass, InputError, Rejected, Undecided
-from dimcheck.checker.cases.counting import CountingWalk
+from dimcheck.checker.cases.counting import SPAN, CountingWalk
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InternalFault
 from dimcheck.model.fields import unpack
@@ -35,12 +35,12 @@ class Probe(CountingWalk):
             self.parts[0] = self.sets[label] & self.sets[self.first[self.width]]
             self.parts[1] = self.sets[label] ^ self.sets[self.first[1]]
             self.report(self.parts[1].bit_count())
-            size = self.parts[0].bit_count()
-            for start in range(0, self.width if size else 0, 64):
+            self.sizes[0] = size = self.parts[0].bit_count()
+            for start in range(0, self.width, SPAN):
                 need = 1
                 while need <= 2 * size:
-                    self.report(self.counter.having(1, need, self.parts[0], start))
-                    self.report(self.counter.having(2, need, self.parts[0], start))
+                    self.report(self.having(1, need, 0, start, self.columns_from(start)))
+                    self.report(self.having(2, need, 0, start, self.columns_from(start)))
                     need += 1 + (need >> 2)
 
 
@@ -55,7 +55,7 @@ def test_operations_on_sets(height, width, labels):
     for run in (Probe.check, lambda walk: walks.run_walk(walk, 1)):
         reports.append([])
         walk = Probe(cells, (1,), b"", 2)
-        walk.report = lambda number: reports[-1].append(number % 2**64) or 0
+        walk.report = lambda number: reports[-1].append(number) or 0
         run(walk)
     assert reports[0] == reports[1] and len(set(reports[0])) > 3
     assert walks._kernels[Layout(walk).name].is_compiled

@@ -7,7 +7,7 @@ used. A column passes in a set if two labels have enough rows, and in a fork if 
 from typing import Any
 
 from ...clock import check_time
-from .counting import CountingWalk
+from .counting import SPAN, CountingWalk
 from .walk import Numbers, zeros
 
 
@@ -27,8 +27,8 @@ class MulticlassWalk(CountingWalk):
     def extend(self, level: int, branch: int, top: int, cases: range) -> None:
         need, is_last = self.need(level), self.block_end[level] == level + 1
         self.list_cases(level, cases)
-        for start in range(0, self.width, 64):
-            passing = self.passing(branch, need, start, -1)
+        for start in range(0, self.width, SPAN):
+            passing = self.passing(branch, need, start, self.columns_from(start))
             while passing:
                 check_time()
                 self.chosen[level] = x = start + ((passing & -passing) - 1).bit_count()
@@ -44,10 +44,10 @@ class MulticlassWalk(CountingWalk):
                     self.extend(level + 1, top, self.cut_branch(branch, x, need, top, top + 1), below)
 
     def passing(self, branch: int, need: int, start: int, wanted: int) -> int:
-        """A bit for each of the 64 columns from `start` on, if it is wanted and passes."""
+        """A bit for each of the columns from `start` on, if it is wanted and passes."""
         once = twice = 0
         if self.sizes[branch]:
-            twice = self.counter.having(2, need, self.parts[branch], start) & wanted
+            twice = self.having(2, need, branch, start, wanted)
         else:
             for at in range(self.fork_from[branch], self.fork_to[branch]):
                 if asked := wanted if at + 1 < self.fork_to[branch] else once:
@@ -63,7 +63,7 @@ class MulticlassWalk(CountingWalk):
         else:
             kept, free = top, top + self.fork_to[branch] - self.fork_from[branch]
             for at in range(self.fork_from[branch], self.fork_to[branch]):
-                if self.passes[self.order[at]] >> (x & 63) & 1:
+                if self.passes[self.order[at]] >> x % SPAN & 1:
                     free = self.cut_branch(self.order[at], x, need, kept, free)
                     self.order[kept], kept = kept, kept + 1
         self.sizes[new], self.fork_from[new], self.fork_to[new] = 0, top, kept

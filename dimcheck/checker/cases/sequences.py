@@ -16,7 +16,7 @@ from ...dimensions.shape import fork_positions, position_count
 from ...errors import Rejected, Undecided
 from ..envelope import Statement
 from . import pairs, size_refuted
-from .counting import CountingWalk
+from .counting import SPAN, CountingWalk
 from .walk import Numbers, joined, runner, zeros
 
 _MOST_TURNS = 500
@@ -58,7 +58,7 @@ class SequenceWalk(CountingWalk):
 
     def extend(self, turn: int, ways: range, cases: range) -> None:
         self.list_cases(turn, cases)
-        for start in range(0, self.width, 64):
+        for start in range(0, self.width, SPAN):
             # At the last turn only leaves can wait, so a column that forks then finishes the tree.
             if self.is_ordered or turn == self.turns - 1:
                 _, forks = self.next(1, ways, self.turns - 1, start)
@@ -76,13 +76,13 @@ class SequenceWalk(CountingWalk):
                         )
 
     def next(self, role: int, ways: range, turn: int, start: int) -> tuple[int, int]:
-        """Of 64 columns from `start` on, those after which some way is left, and those at which one forks."""
+        """Of the columns from `start`, those after which some way is left, and those at which one forks."""
         left, forks, way, leaves = 0, 0, ways.start, self.leaves[role]
         while way < ways.stop:
             if self.sizes[way] and turn + 1 < self.closes[role]:
-                left |= self.counter.having(1, leaves, self.parts[way], start)
+                left |= self.having(1, leaves, way, start, self.columns_from(start) & ~left)
             if self.sizes[way] and self.opens[role] <= turn < self.closes[role]:
-                forks |= self.counter.having(2, leaves >> 1, self.parts[way], start)
+                forks |= self.having(2, leaves >> 1, way, start, self.columns_from(start) & ~forks)
             # What earlier labels offer. Two must share the children.
             lows, low_forks, highs, high_forks, label = 0, 0, 0, 0, way + 1
             while label < self.stops[way]:
