@@ -97,8 +97,7 @@ OTHER_KINDS = [
 LONG = [
     ("noise 800 42 3 2", "lcl"),
     ("noise 215 200 2 1", "lcl"),
-    ("intervals 300", "littlestone"),
-    ("paley 43", "indifferent-littlestone"),
+    ("splice", "lcl"),
 ]
 
 
