@@ -38,10 +38,14 @@ def report_start_up() -> None:
 def report_cores(inputs: cases.Inputs) -> None:
     rows: list[list[object]] = []
     for name, kind in cases.LONG:
-        command = DIMCHECK, "depth", inputs.table(name), "--kind", kind, "--timeout", 0
-        one, two = (run_once(*command, "--jobs", jobs) for jobs in (1, 2))
-        rows.append([name, kind, one, two, f"{one.seconds / two.seconds:.2f}", f"{two.megabytes:.0f}"])
-    print_table("Two cores", ["case", "kind", "one core (s)", "two cores (s)", "ratio", "peak MB"], rows)
+        table, proof = inputs.table(name), inputs.scratch / f"{name}.json"
+        run_once(DIMCHECK, "certify", table, "--kind", kind, "--no-check", "--timeout", 0, "-o", proof)
+        for command, *more in (("depth", "--kind", kind), ("verify", proof)):
+            one, two = (
+                run_once(DIMCHECK, command, table, *more, "--timeout", 0, "--jobs", n) for n in (1, 2)
+            )
+            rows.append([name, command, one, two, f"{one.seconds / two.seconds:.2f}", f"{two.megabytes:.0f}"])
+    print_table("Two cores", ["case", "command", "one core (s)", "two cores (s)", "ratio", "peak MB"], rows)
 
 
 def report_task_sizes() -> None:

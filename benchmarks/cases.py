@@ -97,7 +97,6 @@ OTHER_KINDS = [
 LONG = [
     ("noise 800 42 3 2", "lcl"),
     ("noise 215 200 2 1", "lcl"),
-    ("splice", "lcl"),
 ]
 
 

@@ -35,6 +35,7 @@ GROUPS = (
     "start",
     "cores",
     "commands",
+    "cluster",
 )
 
 
@@ -104,7 +105,7 @@ def main() -> None:
             alone.report_commands()
             online.report_weight()
             online.report_regret()
-        if "cores" in groups:
+        if "cluster" in groups:
             alone.report_task_sizes()
 
 
