@@ -1,7 +1,7 @@
 """Translates the methods of one of the checker's walks to LLVM, so that one source runs either way.
 
-Unlike a search kernel, a walk reads what nobody vouches for. So every index is checked, and an error or the
-deadline unwinds all calls. The part of Python that is taken, where anything else is an InternalFault:
+Unlike a search kernel, a walk reads what nobody vouches for. So every index and stored number is checked, and
+an error or the deadline unwinds all calls. The part of Python that is taken (all else is an InternalFault):
 
 - integers that stay within 64 bits, a module's CONSTANTS, pairs of them, truth values, and `range`s;
 - assignments, `if`, `while`, `for` over a range, `return`, and calls of the walk's own methods;
@@ -14,10 +14,10 @@ from __future__ import annotations
 
 import ast
 import inspect
-import textwrap
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
 from llvmlite import ir
@@ -56,14 +56,29 @@ def translated(layout: Layout) -> str:
     return str(module)
 
 
+def _source_of(code: CodeType) -> Any:
+    """It must compile to the code that is loaded, which it will not if its file has changed since."""
+    with suppress(OSError, SyntaxError):
+        tree = ast.parse("".join(inspect.findsource(code)[0]))
+        codes = [compile(tree, code.co_filename, "exec", dont_inherit=True)]
+        for each in codes:
+            codes += filter(inspect.iscode, each.co_consts)
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef) and node.lineno == code.co_firstlineno and code in codes:
+                return node
+    raise InternalFault(f"the source of {code.co_name} is missing or has changed")
+
+
 def _function(module: Any, layout: Layout, method: Any) -> Any:
     if method.__qualname__ not in module.globals:
-        source: Any = ast.parse(textwrap.dedent(inspect.getsource(method))).body[0]
+        source = _source_of(method.__code__)
         types = [_TYPES[ast.unparse(each.annotation)] for each in source.args.args[1:]]
         form = ir.FunctionType(_TYPES[ast.unparse(source.returns)], [WORD.as_pointer(), *types])
         function = ir.Function(module, form, method.__qualname__)
         function.linkage = "internal"
-        _Method(layout, function, method.__globals__).translate(source)
+        function.keeps_sets = False  # So a recursive call is taken to change them.
+        (translator := _Method(layout, function, method.__globals__)).translate(source)
+        function.keeps_sets = translator.keeps_sets
     return module.globals[method.__qualname__]
 
 
@@ -75,6 +90,7 @@ class _Method:
         self.leaving = function.append_basic_block()
         self.variables: dict[str, Any] = {}
         self.views: dict[str, Any] = {}  # Names for buffers and sets. They are bound once, and not copied.
+        self.keeps_sets = True
         self.loops: list[tuple[Any, Any]] = []  # Where `continue` and `break` lead.
         self.vectors = WORD(1) if layout.is_short else self.word(VECTORS)
 
@@ -111,24 +127,28 @@ class _Method:
                 case ast.Expr(value):
                     self.value(value)
                 case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
-                    for target, each in list(zip(targets, map(self.value, values), strict=True)):
+                    results = list(map(self.value, values))
+                    if sum(map(callable, results)) > 1:  # The first might overwrite the second.
+                        raise _unknown(node)
+                    for target, each in zip(targets, results, strict=True):
                         self.assign(target, each)
                 case ast.Assign([ast.Tuple(targets)], value):
                     for target, each in zip(targets, self.bounds(self.value(value)), strict=True):
                         self.assign(target, each)
                 case ast.Assign(targets, value):
-                    result = self.value(value)
+                    if callable(result := self.value(value)) and len(targets) > 1:
+                        raise _unknown(node)
                     for target in targets:
                         self.assign(target, result)
                 case ast.AugAssign(ast.Name() as target, operator, value):
                     self.assign(target, self.value(ast.BinOp(target, operator, value)))
                 case ast.If(test, body, otherwise):
-                    with self.code.if_else(self.truth(self.value(test))) as branches:
+                    with self.code.if_else(self.holds(test)) as branches:
                         for branch, own in zip(branches, (body, otherwise)):
                             with branch:
                                 self.run(own)
                 case ast.While(test, body, otherwise):
-                    with self.loop(lambda: self.truth(self.value(test)), otherwise):
+                    with self.loop(lambda: self.holds(test), otherwise):
                         self.run(body)
                 case ast.For():
                     self.for_loop(node)
@@ -179,15 +199,21 @@ class _Method:
             case ast.Name(name) if name not in self.views | self.variables:
                 self.views[name] = value
             case ast.Subscript(buffer, index) if callable(value):
-                # A set is not copied when it is read, so none that is in use may change.
-                if any(map(callable, self.views.values())):
-                    raise _unknown(target)
+                self.change_sets(target)
                 wide.store(self.code, self.vectors, value, self.member(self.value(buffer), index))
             case ast.Subscript(buffer, index):
                 address = self.member(self.value(buffer), index)
+                most = WORD(2 ** min(address.type.pointee.width, 63) - 1)
+                self.leave_if(self.code.icmp_unsigned(">", value, most), BAD_INDEX)
                 self.code.store(self.code.trunc(value, address.type.pointee), address)
             case _:
                 raise _unknown(target)
+
+    def change_sets(self, node: ast.expr) -> None:
+        """A set is not copied when it is read, so none that is in use may change."""
+        if any(map(callable, self.views.values())):
+            raise _unknown(node)
+        self.keeps_sets = False
 
     def member(self, buffer: _Buffer, index: ast.expr) -> Any:
         at = self.value(index)
@@ -213,6 +239,16 @@ class _Method:
         if value.type == _RANGE:
             return self.code.icmp_signed("<", *self.bounds(value))
         return self.code.icmp_signed("!=", value, WORD(0))
+
+    def holds(self, test: ast.expr) -> Any:
+        """`and` and `or` are taken only here, where just their truth matters."""
+        if not isinstance(test, ast.BoolOp):
+            return self.truth(self.value(test))
+        first = self.holds(test.values[0])
+        if not (rest := test.values[1:]):
+            return first
+        choices = [lambda: self.holds(ast.BoolOp(test.op, rest)), lambda: first]
+        return self.either(first, *choices[:: 1 if isinstance(test.op, ast.And) else -1])
 
     def either(self, condition: Any, *choices: Callable[[], Any]) -> Any:
         results = []
@@ -269,7 +305,7 @@ class _Method:
             case ast.UnaryOp(ast.Invert(), operand):
                 return code.not_(self.value(operand))
             case ast.UnaryOp(ast.Not(), operand):
-                return code.zext(code.not_(self.truth(self.value(operand))), WORD)
+                return code.zext(code.not_(self.holds(operand)), WORD)
             case ast.Compare(
                 left, relations, others
             ):  # All operands are evaluated, so they must have no effect.
@@ -277,14 +313,8 @@ class _Method:
                 for relation, *pair in zip(relations, values, values[1:]):
                     holds = code.and_(holds, code.icmp_signed(_RELATIONS[type(relation).__name__], *pair))
                 return code.zext(holds, WORD)
-            case ast.BoolOp(operator, [first, *rest]):  # Only its truth is kept.
-                holds = self.truth(self.value(first))
-                if rest:
-                    choices = [lambda: self.truth(self.value(ast.BoolOp(operator, rest))), lambda: holds]
-                    holds = self.either(holds, *choices[:: 1 if isinstance(operator, ast.And) else -1])
-                return code.zext(holds, WORD)
             case ast.IfExp(test, body, otherwise):
-                condition = self.truth(self.value(test))
+                condition = self.holds(test)
                 return self.either(condition, lambda: self.value(body), lambda: self.value(otherwise))
             case ast.Call(function, arguments, []):
                 return self.call(function, arguments)
@@ -305,6 +335,7 @@ class _Method:
             case ast.Attribute(number, "bit_count"), []:
                 if callable(rows := self.value(number)):
                     return wide.bit_count(code, self.vectors, rows, self.layout.lanes)
+                self.leave_if(code.icmp_signed("<", rows, WORD(0)), BAD_INDEX)
                 return code.ctpop(rows)
             case ast.Name(name), [] if self.names[name] is check_time:
                 self.leave_if(self.truth(code.load_atomic(self.place(HALT), "monotonic", 8)), HALTED)
@@ -323,7 +354,9 @@ class _Method:
                     )
                     classes = classes[own + 1 :]
                 method = next(vars(each)[name] for each in classes if name in vars(each))
-                return self.checked_call(_function(code.module, self.layout, method), [self.record, *values])
+                if not (callee := _function(code.module, self.layout, method)).keeps_sets:
+                    self.change_sets(function)
+                return self.checked_call(callee, [self.record, *values])
         raise _unknown(function)
 
     def call_back(self, callback: Any, values: list[Any]) -> Any:

@@ -37,8 +37,10 @@ class Layout:
             name: (_sort(value), _FIELDS + 2 * index)
             for index, (name, value) in enumerate(sorted(vars(walk).items()))
         }
-        modules = [inspect.getmodule(each) for each in self.walk.__mro__]
-        named = (value for module in modules for value in vars(module).values() if inspect.isfunction(value))
+        self.modules: list[Any] = [inspect.getmodule(each) for each in self.walk.__mro__[:-1]]
+        named = (
+            each for module in self.modules for each in vars(module).values() if inspect.isfunction(each)
+        )
         refusals = [each for each in named if each.__annotations__.get("return") is NoReturn]
         # What stays in Python: functions that only raise, and by name, the fields that are functions.
         self.callbacks = [*refusals, *(name for name, (sort, _) in self.fields.items() if sort == "Callable")]
@@ -46,6 +48,13 @@ class Layout:
     @property
     def name(self) -> str:
         return f"{self.walk.__name__}-{self.lanes}{'' if self.is_short else 'n'}"
+
+    @property
+    def key(self) -> str:
+        """All that the code depends on, but for the text of the sources."""
+        classes = [(each.__module__, each.__qualname__) for each in self.walk.__mro__]
+        callbacks = [getattr(each, "__name__", each) for each in self.callbacks]
+        return repr((self.name, classes, self.fields, callbacks))
 
     def fits(self, walk: Any) -> bool:
         """Whether the table's sets fit in memory all at once."""

@@ -21,7 +21,7 @@ from dimcheck.runtime.walk_record import BAD_INDEX, ENDING, Layout, Records
 _SHORT_WALK = 50_000  # Cases times sets. Such a walk is first interpreted, for as long as loading would take.
 _SHORT_SECONDS = 0.05
 _BYTES_OF_COPIES = 2**28
-_SOURCES = ("translation.py", "wide_integers.py", "walk_record.py")
+_SOURCES = ("translation.py", "wide_integers.py", "walk_record.py", "native.py")
 
 
 class _TranslatedWalk(Kernel):
@@ -44,9 +44,11 @@ class _TranslatedWalk(Kernel):
         return self.is_compiled
 
     def _cache_file(self) -> Path:
-        sources = b"".join(Path(__file__).with_name(name).read_bytes() for name in _SOURCES)
-        digest = hashlib.sha256(self._cache_name.encode() + sources).hexdigest()
-        return super()._cache_file().with_name(f"{self._layout.name}-{digest[:32]}.bin")
+        files = [*map(Path(__file__).with_name, _SOURCES), *(each.__file__ for each in self._layout.modules)]
+        digest = hashlib.sha256((self._cache_name + self._layout.key).encode())
+        for file in files:
+            digest.update(Path(file).read_bytes())
+        return super()._cache_file().with_name(f"{self._layout.name}-{digest.hexdigest()[:32]}.bin")
 
 
 _kernels: dict[str, _TranslatedWalk] = {}
@@ -67,7 +69,7 @@ def run_walk(walk: Any, jobs: int) -> None:
             return
         check_time()
     layout = Layout(walk)
-    kernel = _kernels.setdefault(layout.name, _TranslatedWalk(layout))
+    kernel = _kernels.setdefault(layout.key, _TranslatedWalk(layout))
     if not (layout.fits(walk) and kernel.is_ready()):
         walk.check()
         return

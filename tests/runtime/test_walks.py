@@ -1,6 +1,8 @@
 """The checker's walks give the same verdicts as machine code, and only a finished walk proves anything."""
 
+import importlib
 import random
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -58,7 +60,7 @@ def test_operations_on_sets(height, width, labels):
         walk.report = lambda number: reports[-1].append(number) or 0
         run(walk)
     assert reports[0] == reports[1] and len(set(reports[0])) > 3
-    assert walks._kernels[Layout(walk).name].is_compiled
+    assert walks._kernels[Layout(walk).key].is_compiled
 
 
 class Stray(CountingWalk):
@@ -66,8 +68,8 @@ class Stray(CountingWalk):
         self.sizes[self.place] = 1 << self.shift
 
 
-@pytest.mark.parametrize(("place", "shift"), [(-1, 0), (6, 0), (0, 63)])
-def test_a_stray_index_or_shift_stops_the_walk(place, shift):
+@pytest.mark.parametrize(("place", "shift"), [(-1, 0), (6, 0), (0, 63), (0, 32)])
+def test_a_stray_index_shift_or_number_stops_the_walk(place, shift):
     walk = Stray(np.eye(3, dtype=np.int8), (1,), b"", 2)
     walk.place, walk.shift = 5, 0
     walks.run_walk(walk, 1)
@@ -83,13 +85,74 @@ class Aliasing(CountingWalk):
         self.sizes[0] = rows.bit_count()
 
 
-def test_what_would_mean_something_else_is_not_translated():
-    walk = Aliasing(np.eye(3, dtype=np.int8), (1,), b"", 2)
+class AliasingByCall(CountingWalk):
+    def check(self) -> None:
+        rows = self.parts[0]
+        self.fill()
+        self.sizes[0] = rows.bit_count()
+
+    def fill(self) -> None:
+        self.parts[0] = self.sets[0]
+
+
+class Swapping(CountingWalk):
+    def check(self) -> None:
+        self.parts[1] = self.sets[0]
+        self.parts[0], self.parts[1] = self.parts[1], self.parts[0]
+        self.sizes[0] = self.parts[1].bit_count()
+
+
+class ValueOfOr(CountingWalk):
+    def check(self) -> None:
+        self.parts[0] = self.sets[0]
+        self.sizes[0] = (self.width or 1) - 3
+
+
+@pytest.mark.parametrize("sort", [Aliasing, AliasingByCall, Swapping, ValueOfOr])
+def test_what_would_mean_something_else_is_not_translated(sort):
+    walk = sort(np.eye(3, dtype=np.int8), (1,), b"", 2)
     with pytest.raises(InternalFault, match="cannot translate"):
         translated(Layout(walk))
     with pytest.warns(RuntimeWarning, match="interpreted"):
         walks.run_walk(walk, 1)
     assert walk.parts[0] and not walk.sizes[0]
+
+
+class Reporting(CountingWalk):
+    def check(self) -> None:
+        self.report(self.number())
+
+    def number(self) -> int:
+        return self.width
+
+
+def reported(sort, **fields):
+    walk, numbers = sort(np.eye(3, 5, dtype=np.int8), (1,), b"", 2), []
+    vars(walk).update(fields, report=lambda number: numbers.append(number) or 0)
+    walks.run_walk(walk, 1)
+    return numbers
+
+
+def test_code_is_not_used_for_a_walk_with_other_fields():
+    assert reported(Reporting) == reported(Reporting, weight=9) == [5]
+
+
+def test_code_follows_the_source_that_is_loaded(tmp_path, monkeypatch):
+    def write(number):
+        lines = [f"from {__name__} import Reporting", "class Own(Reporting):", " def number(self) -> int:"]
+        (tmp_path / "own_walk.py").write_text("\n".join([*lines, f"  return {number}\n"]))
+        monkeypatch.setattr(walks, "_kernels", {})
+
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setenv("DIMCHECK_CACHE", str(tmp_path / "cache"))
+    write(1)
+    monkeypatch.setitem(sys.modules, "own_walk", module := importlib.import_module("own_walk"))
+    assert reported(module.Own) == [1]
+    write(22)
+    with pytest.warns(RuntimeWarning, match="has changed"):
+        assert reported(module.Own) == [1]
+    write(22)
+    assert reported(importlib.reload(module).Own) == [22]
 
 
 def verdict(H, claim, jobs):
