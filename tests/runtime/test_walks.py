@@ -14,6 +14,7 @@ from dimcheck.checker.cases.counting import SPAN, CountingWalk
 from dimcheck.dimensions import kind_named
 from dimcheck.errors import InternalFault
 from dimcheck.model.fields import unpack
+from dimcheck.model.table import as_bits
 from dimcheck.runtime import walks
 from dimcheck.runtime.deadline import time_limit
 from dimcheck.runtime.translation import translated
@@ -41,8 +42,8 @@ class Probe(CountingWalk):
             for start in range(0, self.width, SPAN):
                 need = 1
                 while need <= 2 * size:
-                    self.report(self.having(1, need, 0, start, self.columns_from(start)))
-                    self.report(self.having(2, need, 0, start, self.columns_from(start)))
+                    self.report(self.having(1, need, 0, start, -1))
+                    self.report(self.having(2, need, 0, start, -1))
                     need += 1 + (need >> 2)
 
 
@@ -61,6 +62,18 @@ def test_operations_on_sets(height, width, labels):
         run(walk)
     assert reports[0] == reports[1] and len(set(reports[0])) > 3
     assert walks._kernels[Layout(walk).key].is_compiled
+
+
+@pytest.mark.parametrize("cases", [b"", bytes(64)], ids=["one place", "many"])
+def test_remembered_counts_are_the_true_ones(cases):
+    r, cells = random.Random(0), np.random.default_rng(0).integers(-1, 3, (12, SPAN + 5), np.int8)
+    walk = CountingWalk(cells, (1,), cases, 2)
+    for _ in range(1000):
+        labels, need, start, code = r.randint(1, 2), r.randint(1, 2), r.choice([0, SPAN]), r.randrange(3)
+        rows, wanted = cells[cells[:, 0] == code, start:], r.getrandbits(SPAN)
+        walk.parts[0], walk.sizes[0] = walk.sets[code], len(rows)
+        passes = sum((rows == label).sum(axis=0) >= need for label in range(3)) >= labels
+        assert walk.having(labels, need, 0, start, wanted) == as_bits(passes) & wanted
 
 
 class Stray(CountingWalk):

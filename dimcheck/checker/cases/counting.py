@@ -1,12 +1,12 @@
-"""Counts a set of rows by label. Columns go by `SPAN` at a time, as the bits of a machine's integer."""
+"""Counts a set of rows by label, and remembers it: columns in another order cut the same sets."""
 
 from typing import Any
 
 from ...errors import Undecided
 from . import label_sets
-from .walk import Walk
+from .walk import Walk, zeros
 
-SPAN = 62
+SPAN = 62  # So many columns at a time, as the bits of a machine's integer.
 
 
 class CountingWalk(Walk):
@@ -16,12 +16,23 @@ class CountingWalk(Walk):
         columns = list(label_sets(cells))
         sets = [*(rows for own in columns for rows in own), (1 << len(cells)) - 1]
         super().__init__(cells, sets, map(len, columns), shape, cases, slots)
-
-    def columns_from(self, start: int) -> int:
-        return (1 << (SPAN if start + SPAN < self.width else self.width - start)) - 1
+        self.counted = [0] * (min(len(cases), 2**27 // (len(cells) + 512)) | 1)  # Sets, by their hash.
+        self.notes = zeros(3 * len(self.counted), "Q")  # For each: a question, the columns asked, the answer.
 
     def having(self, labels: int, need: int, slot: int, start: int, wanted: int) -> int:
-        """Of the wanted columns from `start` on, those in which so many labels have `need` rows each."""
+        """Of the wanted columns from `start` on, those in which 1 or 2 labels have `need` rows each."""
+        question = 2 * (need * self.width + start) + labels
+        place = (hash(self.parts[slot]) + question) % len(self.counted)
+        notes, at = self.notes, 3 * place
+        wanted &= (1 << (SPAN if start + SPAN < self.width else self.width - start)) - 1
+        if notes[at] != question or (self.counted[place] ^ self.parts[slot]).bit_count():
+            self.counted[place], notes[at], notes[at + 1], notes[at + 2] = self.parts[slot], question, 0, 0
+        if new := wanted & ~notes[at + 1]:
+            found = self.count(labels, need, slot, start, new)
+            notes[at + 1], notes[at + 2] = notes[at + 1] | new, notes[at + 2] | found
+        return notes[at + 2] & wanted
+
+    def count(self, labels: int, need: int, slot: int, start: int, wanted: int) -> int:
         rows, sets, first, size, found = self.parts[slot], self.sets, self.first, self.sizes[slot], 0
         while wanted:
             bit, wanted, lacking, rest = wanted & -wanted, wanted & wanted - 1, labels, size

@@ -28,7 +28,7 @@ class MulticlassWalk(CountingWalk):
         need, is_last = self.need(level), self.block_end[level] == level + 1
         self.list_cases(level, cases)
         for start in range(0, self.width, SPAN):
-            passing = self.passing(branch, need, start, self.columns_from(start))
+            passing = self.passing(branch, need, start, -1)
             while passing:
                 check_time()
                 self.chosen[level] = x = start + ((passing & -passing) - 1).bit_count()

@@ -71,30 +71,24 @@ class SequenceWalk(CountingWalk):
                 if not self.skips(turn, x):
                     below = self.below(turn, x, cases)
                     if self.takes(below.start - 2, turn == 1):
-                        self.extend(
-                            turn + 1, range(ways.stop, self.after(1, ways, turn, x, ways.stop)), below
-                        )
+                        top = self.after(1, ways, turn, x, ways.stop)
+                        self.extend(turn + 1, range(ways.stop, top), below)
 
     def next(self, role: int, ways: range, turn: int, start: int) -> tuple[int, int]:
         """Of the columns from `start`, those after which some way is left, and those at which one forks."""
         left, forks, way, leaves = 0, 0, ways.start, self.leaves[role]
         while way < ways.stop:
             if self.sizes[way] and turn + 1 < self.closes[role]:
-                left |= self.having(1, leaves, way, start, self.columns_from(start) & ~left)
+                left |= self.having(1, leaves, way, start, ~left)
             if self.sizes[way] and self.opens[role] <= turn < self.closes[role]:
-                forks |= self.having(2, leaves >> 1, way, start, self.columns_from(start) & ~forks)
+                forks |= self.having(2, leaves >> 1, way, start, ~forks)
             # What earlier labels offer. Two must share the children.
             lows, low_forks, highs, high_forks, label = 0, 0, 0, 0, way + 1
             while label < self.stops[way]:
-                first, second = self.children(role)
-                lower, upper = (
-                    range(label + 1, self.middles[label]),
-                    range(self.middles[label], self.stops[label]),
-                )
-                low, low_fork = self.next(first, lower, turn, start)
-                high, high_fork = (
-                    (low, low_fork) if self.is_ordered else self.next(second, upper, turn, start)
-                )
+                one, two = self.children(role)
+                upper = range(self.middles[label], self.stops[label])
+                low, low_fork = self.next(one, range(label + 1, upper.start), turn, start)
+                high, high_fork = (low, low_fork) if self.is_ordered else self.next(two, upper, turn, start)
                 left |= lows & high | highs & low
                 forks |= low_forks & high | lows & high_fork | high_forks & low | highs & low_fork
                 lows, highs, label = lows | low, highs | high, upper.stop
