@@ -22,8 +22,11 @@ def primes(first, last):
 def bounds(p, seconds, certify):
     """On one core. With `certify`, the time includes the proof and its check."""
     ask = dimcheck.certify if certify else dimcheck.depth
-    answer = ask(f"paley:p={p}", "vc", timeout=seconds, jobs=1)
-    result = answer.result("vc") if certify else answer
+    try:
+        answer = ask(f"paley:p={p}", "vc", timeout=seconds, jobs=1)
+        result = answer.result("vc") if certify else answer
+    except dimcheck.Undecided as error:
+        result = error.result
     return result.lower, result.upper
 
 

@@ -13,7 +13,7 @@ import cases
 from measure import DIMCHECK, Timing, print_table, ratio, run, run_once
 
 _HEAVY_SECONDS = 5
-_CERTIFY_LIMIT = 120
+_CERTIFY_LIMIT = 540
 # A child's peak memory starts at its parent's, so the tables are made in a process of their own.
 _SHUFFLE = """
 import sys, dimcheck, numpy as np

@@ -73,7 +73,7 @@ def _lines(table: Ints, values: Sequence[Label | None]) -> list[_Line]:
     """The rows at both ends of a table, each by the cells at both of its ends."""
     positions = _ends(len(table), _END_LINES)
     sample = table[np.ix_(positions, _ends(table.shape[1], _END_CELLS))]
-    meant = {i: _meant(values[i]) for i in np.unique(sample).tolist()}
+    meant = {i: _meant(values[i]) for i in sorted(set(sample.ravel().tolist()))}
     lines = [[y for i in line if (y := meant[i]) is not None] for line in sample.tolist()]
     # A few long lines, such as a seed and a fold, may share what the rest lack. Short ones do so by chance.
     most = min(max((len(lines) - 1) // 2, 1), 3) if table.shape[1] > 5 else 1

@@ -47,7 +47,7 @@ def refuse_other_tables(grid: Grid, options: Options) -> None:
     is_bare_file = not names and options.format != PYTHON
     if not (grid.origin is Origin.ANY_TABLE or is_bare_file or (width == 1 and options.format != PYTHON)):
         return
-    columns = [{grid.values[i] for i in np.unique(column).tolist()} for column in grid.table.T[:3]]
+    columns = [{grid.values[i] for i in set(column.tolist())} for column in grid.table.T[:3]]
     packed = _WHOLE_ROW if width == 1 else _PIECE_OF_A_LIST
     is_headed = width < 10 and sum(bool(END_HEADING.fullmatch(name)) for name in names) == 2
     sizes = sorted(map(len, columns[:2]))
