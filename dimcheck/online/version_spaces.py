@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from dimcheck.checker.formula_rules import has_finite_sort
 from dimcheck.checker.polynomials import Polynomials
 from dimcheck.classes.symbolic import SymbolicClass
 from dimcheck.classes.table import ConceptClass
@@ -70,9 +71,7 @@ def _outline(H: SymbolicClass) -> tuple[SymbolicClass, float]:
     """The class with marks, and the most surprises that it allows."""
     b, polynomials, marked = Builder(H.formula.steps), Polynomials(H), list[int]()
     steps = H.formula.steps
-    endless = {
-        name for name, sort in H.concept_space.scalars.items() if not sort.within and sort.base != "bool"
-    }
+    endless = {name for name in H.concept_space.scalars if not has_finite_sort(H.concept_space, name)}
     leaves, new = {len(steps) - 1}, dict[int, int]()
     for index in reversed(range(len(steps))):
         if index in leaves and steps[index].operation == "ite":

@@ -57,7 +57,7 @@ def first_rows(codes: Any) -> list[int]:
 
 
 def traces_of(H: FormulaClass, points: Sequence[Point], fixed: Sequence[Point]) -> list[Trace]:
-    if not are_rational([*points, *fixed]):
+    if not _are_rational([*points, *fixed]):
         return [tuple(H._label(point, other) for other in fixed) for point in points]
     labels, codes = cells(H, Points.of(points), Points.of(fixed))
     return list(map(tuple, np.array(labels, object)[codes].tolist()))
@@ -70,7 +70,7 @@ def short_words(space: Space, points: Sequence[Point]) -> Lengths:
     return {name: length for name, length in longest.items() if length <= _SHORT_WORDS[-1]}
 
 
-def are_rational(points: Sequence[Point]) -> bool:
+def _are_rational(points: Sequence[Point]) -> bool:
     return not any(isinstance(value, Algebraic) for point in points for value in point.values())
 
 
@@ -84,7 +84,7 @@ class Traces:
         self._H, self._free, self._fixed, self._most = H, free, fixed, most
         self._other = H.instance_space if free is H.concept_space else H.concept_space
         self.found: dict[Trace, Point] = {}
-        if are_rational(self._marks()):
+        if _are_rational(self._marks()):
             if points := every_point(free, _MOST_LISTED_CELLS // len(fixed)):
                 self._add_simplest(points)
                 return
@@ -150,7 +150,7 @@ class Traces:
         fixed points are in order.
         """
         order = list(range(len(labels)))
-        if are_rational(self._fixed):
+        if _are_rational(self._fixed):
             order.sort(key=lambda i: tuple(self._fixed[i].values()))
         commands, atoms, stretches = [], [], dict[tuple[str, ...], str]()
         for i, column in enumerate(zip(*self.found)):

@@ -78,19 +78,15 @@ class Question:
             yield self._whole
         pairs = label_pairs(H, kind) if cube else []
         has_two_labels = bool(pairs) and len(H.listed_labels or ()) == 2
-        if has_two_labels and "order-types" in kind.rules and not self._is_linear:
+        has_order_types = has_two_labels and "order-types" in kind.rules and not self._is_linear
+        if has_order_types:
             yield partial(self._by_order_types, _telling_labellings(self._size))
         elif not has_two_labels and "alternation" in kind.rules:
             yield self._by_alternation
         if cube and cube.points <= MOST_POINTS:
             for points in usual_sets(H.instance_space, cube.points):
                 yield from (partial(self._shatter, Labeller(H, points, pair)) for pair in pairs)
-        if (
-            has_two_labels
-            and "order-types" in kind.rules
-            and not self._is_linear
-            and self._size <= _ALL_UP_TO
-        ):
+        if has_order_types and self._size <= _ALL_UP_TO:
             yield partial(self._by_order_types, [*map("".join, product("01", repeat=self._size))])
         if has_two_labels and "labellings" in kind.rules:
             yield HardLabellings(H, kind, self._size)
