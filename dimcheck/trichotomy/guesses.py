@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from dimcheck.classes.symbolic import SymbolicClass
-from dimcheck.model.formulas.formula import Formula, Value
+from dimcheck.model.formulas.formula import Formula, Value, simplest
 from dimcheck.model.formulas.parser import parse_formula
 from dimcheck.model.formulas.sorts import Sort
 from dimcheck.model.formulas.space import Point, Space
@@ -108,7 +108,4 @@ def _parsed(text: str, sorts: tuple[tuple[str, str], ...]) -> Formula:
 def _fits(sort: Sort, value: Value) -> bool:
     if sort.held_as == "word":
         return sort.base == "word" or not value.endswith("0")
-    if sort.base == "real" or value.denominator != 1:
-        return sort.base == "real"
-    within = range(2) if sort.base == "bool" else sort.within
-    return int(value) in within if within else value >= 0 or sort.base != "nat"
+    return sort.holds(simplest(value))

@@ -71,13 +71,13 @@ class Sort(NamedTuple):
         if self.base == "real" and text.startswith("root"):
             return algebraic_named(text)
         number = simplest(Fraction(text)) if len(text) <= 4000 and NUMBER.fullmatch(text) else None
-        if number is None or not self._holds(number):
+        if number is None or not self.holds(number):
             raise ValueError(
                 f"{name} must be {f'in {Sort(*self[:2])}' if self.within else _WANTED[self.base]}"
             )
         return bool(number) if self.base == "bool" else number
 
-    def _holds(self, number: Fraction | int) -> bool:
+    def holds(self, number: Fraction | int) -> bool:
         if not isinstance(number, int):
             return self.base == "real"
         within = range(2) if self.base == "bool" else self.within
